@@ -1,0 +1,218 @@
+"""A game: a variant with all its options settled."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, Self, SupportsIndex
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _checks, _core
+from ._state import State, handles
+
+
+class Game:
+    """The rules of one variant on one board. Immutable, hashable and picklable.
+
+    Args:
+        variant: `"classic"`, `"junior"` or `"pacman"`.
+        players: 2 (the default), 3 or 4.
+        size: A side, or `(width, height)`, from 3 to 25; from 5 in Pac-Man.
+        walls: Walls for each seat, as one count or a list. In Pac-Man, the shared pool.
+        first_player: The seat that moves first, or `"random"` to let each environment draw lots.
+        side_jump_past_pawn: In a race, a second pawn behind the first counts as a wall.
+        exit: In Pac-Man, the exit's square.
+        ghosts: In Pac-Man, the square on which each ghost starts.
+        pellets: In Pac-Man, `True` for every free square, `False` for none, or a list of squares.
+
+    An option left at `None` takes the variant's default, which `to_json()` shows.
+    """
+
+    __slots__ = ("_core", "_options", "_seats")
+
+    def __init__(
+        self,
+        variant: str = "classic",
+        *,
+        players: int | None = None,
+        size: int | Sequence[int] | None = None,
+        walls: int | Sequence[int] | None = None,
+        first_player: int | Literal["random"] | None = None,
+        side_jump_past_pawn: bool | None = None,
+        exit: str | None = None,
+        ghosts: Sequence[str] | None = None,
+        pellets: bool | Sequence[str] | None = None,
+    ) -> None:
+        options = {
+            "players": players,
+            "size": size,
+            "walls": walls,
+            "first_player": first_player,
+            "side_jump_past_pawn": side_jump_past_pawn,
+            "exit": exit,
+            "ghosts": ghosts,
+            "pellets": pellets,
+        }
+        given = {name: _plain(name, value) for name, value in options.items() if value is not None}
+        self.__setstate__(json.dumps({"variant": _checks.instance("variant", variant, str), **given}))
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        """Read a game written by `to_json`. Options that are left out take their defaults."""
+        game = cls.__new__(cls)
+        game.__setstate__(_checks.instance("text", text, str))
+        return game
+
+    def to_json(self) -> str:
+        """Return the game as versioned JSON, with every option spelled out."""
+        return self._core.json
+
+    @property
+    def variant(self) -> str:
+        """`"classic"`, `"junior"` or `"pacman"`."""
+        return str(self._options["variant"])
+
+    @property
+    def players(self) -> int:
+        """How many seats there are."""
+        return len(self._seats)
+
+    @property
+    def width(self) -> int:
+        """How many files there are."""
+        return int(self._options["size"][0])
+
+    @property
+    def height(self) -> int:
+        """How many ranks there are."""
+        return int(self._options["size"][1])
+
+    @property
+    def seat_names(self) -> tuple[str, ...]:
+        """The seats' names, in turn order."""
+        return tuple(name for name, _, _ in self._seats)
+
+    @property
+    def sides(self) -> tuple[int, ...]:
+        """By seat, its team, numbered as the team's first seat. In a race each is its own."""
+        return tuple(side for _, side, _ in self._seats)
+
+    @property
+    def goals(self) -> tuple[tuple[str, ...], ...]:
+        """By seat, the squares on which it wins: a side of the board, the exit, or none."""
+        return tuple(tuple(goal) for _, _, goal in self._seats)
+
+    @property
+    def num_actions(self) -> int:
+        """How many action ids there are: 8 steps, the pass, and every wall."""
+        return self._core.num_actions()
+
+    @property
+    def plane_names(self) -> tuple[str, ...]:
+        """The default observation's planes. `distances=False` drops the last, `distance_*`."""
+        return tuple(name for name, _ in self._core.planes(True))
+
+    @property
+    def plane_scales(self) -> tuple[int, ...]:
+        """By plane, the uint8 count that is 1.0 in float32: `float = min(count / scale, 1)`."""
+        return tuple(scale for _, scale in self._core.planes(True))
+
+    @property
+    def observation_shape(self) -> tuple[int, int, int]:
+        """`(planes, height, width)` of the default observation."""
+        return len(self.plane_names), self.height, self.width
+
+    def initial_state(self, first_player: int | None = None) -> State:
+        """Return the first position. Where the game draws lots, seat 0 moves unless told."""
+        if first_player is not None:
+            first_player = _checks.integer("first_player", first_player, 0, self.players - 1)
+        return State._wrap(self, self._core.initial_state(first_player))
+
+    def state_from_moves(
+        self, moves: str | Iterable[str | SupportsIndex], first_player: int | None = None
+    ) -> State:
+        """Play moves from the start: a list as people type it, or names or action ids."""
+        state = self.initial_state(first_player)
+        if isinstance(moves, str):
+            return State._wrap(self, self._core.read_moves(moves, state._core)[1])
+        return state._replay(moves)[-1]
+
+    def state_from_fen(self, text: str) -> State:
+        """Read a position string such as `"e3 /  / e2 e8 / 9 10 / 2"`. Its `ply` is 0."""
+        return State._wrap(self, self._core.state_from_fen(_checks.instance("text", text, str), 0))
+
+    def observe(
+        self, states: Iterable[State], *, dtype: DTypeLike = "float32", distances: bool = True
+    ) -> NDArray[Any]:
+        """Return what each state's mover sees, shape `(n, planes, height, width)`."""
+        distances = _checks.flag("distances", distances)
+        return self._core.observe(handles(states), None, _checks.dtype(dtype), distances)
+
+    def action_masks(self, states: Iterable[State]) -> NDArray[np.bool_]:
+        """Return each state's legal actions, bool of shape `(n, num_actions)`."""
+        return self._core.action_masks(handles(states))
+
+    def mirror(
+        self, observations: ArrayLike, policies: ArrayLike
+    ) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Swap left and right, to double a set of training samples.
+
+        Args:
+            observations: `(..., planes, height, width)`, of any dtype, with or without distances.
+            policies: `(..., num_actions)`: probabilities, logits or masks.
+
+        Raises:
+            ValueError: If this is no symmetry of the game: in a race of three or four, and in
+                Pac-Man with the exit off the middle file.
+        """
+        elements, actions = self._core.mirror()
+        boards, by_action = np.asarray(observations), np.asarray(policies)
+        shapes = [self._shape(distances) for distances in (True, False)]
+        if boards.shape[-3:] not in shapes:
+            raise ValueError(
+                f"observations must end in shape {shapes[0]} or {shapes[1]}, not {boards.shape}"
+            )
+        if by_action.shape[-1:] != (len(actions),):
+            raise ValueError(f"policies must end in shape ({len(actions)},), not {by_action.shape}")
+        size = boards.shape[-3] * self.height * self.width
+        flipped = boards.reshape(-1, size).take(elements[:size], axis=1)
+        return flipped.reshape(boards.shape), by_action.take(actions, axis=-1)
+
+    def _shape(self, distances: bool) -> tuple[int, int, int]:
+        return len(self._core.planes(distances)), self.height, self.width
+
+    def __eq__(self, other: object) -> bool:
+        return self.to_json() == other.to_json() if isinstance(other, Game) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self.to_json())
+
+    def __getstate__(self) -> str:
+        return self.to_json()
+
+    def __setstate__(self, text: str) -> None:
+        self._core = _core.Game(text)
+        self._options: dict[str, Any] = json.loads(self._core.json)
+        self._seats = self._core.seats()
+
+    def __repr__(self) -> str:
+        # Other defaults depend on the size and the players, so those two are settled first.
+        changed: dict[str, Any] = {}
+        for names in (["size", "players"], self._options):
+            usual = Game(self.variant, **changed)._options
+            changed |= {name: self._options[name] for name in names if self._options[name] != usual[name]}
+        options = "".join(f", {name}={value!r}" for name, value in changed.items())
+        return f"Game({self.variant!r}{options})"
+
+
+def _plain(name: str, value: Any, nested: bool = False) -> Any:
+    """Turn an option into what JSON can hold. The engine checks the rest."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, str | int):
+        return value
+    if isinstance(value, Sequence) and not isinstance(value, bytes) and not nested:
+        if len(value) > 1024:
+            raise ValueError(f"{name} has {len(value):,} items, more than any board has squares")
+        return [_plain(name, item, nested=True) for item in value]
+    raise TypeError(f"{name} cannot be, or hold, a {type(value).__name__}")

@@ -1,0 +1,186 @@
+"""A position in a game."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Self, SupportsIndex
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from . import _checks, _core
+from ._text import board_text
+
+if TYPE_CHECKING:
+    from ._game import Game
+
+MAX_PERFT_DEPTH = 64
+_PICKLE_VERSION = 1
+
+
+class State:
+    """A position. Immutable, hashable and picklable; `Game` makes them.
+
+    Two states are equal when their games and positions are, whatever moves led there.
+    """
+
+    __slots__ = ("_core", "_game")
+    _core: _core.State
+    _game: "Game"
+
+    def __init__(self) -> None:
+        raise TypeError("get a State from a Game: initial_state, state_from_moves or state_from_fen")
+
+    @classmethod
+    def _wrap(cls, game: "Game", core: "_core.State") -> Self:
+        state = cls.__new__(cls)
+        state._game, state._core = game, core
+        return state
+
+    @property
+    def game(self) -> "Game":
+        """The game that this is a position of."""
+        return self._game
+
+    @property
+    def player(self) -> int:
+        """The seat to move. Once the game is over, the seat that would have moved next."""
+        return self._core.player
+
+    @property
+    def ply(self) -> int:
+        """How many plies led here from the start, or from a position string."""
+        return self._core.ply
+
+    @property
+    def is_over(self) -> bool:
+        """Whether a side has won."""
+        return self._core.winner is not None
+
+    @property
+    def winner(self) -> int | None:
+        """The seat that has won, or None. Seat 1 stands for the whole ghost team."""
+        return self._core.winner
+
+    @property
+    def pawns(self) -> tuple[str, ...]:
+        """By seat, its square."""
+        return tuple(self._core.pawns())
+
+    @property
+    def walls(self) -> tuple[str, ...]:
+        """The walls on the board: horizontal ones first, each kind from `a1` rank by rank."""
+        return tuple(self._core.walls())
+
+    @property
+    def walls_left(self) -> tuple[int, ...]:
+        """By seat, the walls that it can still place. In Pac-Man each shows the shared pool."""
+        return tuple(self._core.walls_left())
+
+    @property
+    def pellets(self) -> tuple[str, ...]:
+        """The squares that still hold a pellet."""
+        return tuple(self._core.items())
+
+    @property
+    def distances(self) -> tuple[int | None, ...]:
+        """By seat, the steps to its target: its goal side, the exit, or for a ghost Pac-Man.
+
+        Pieces are no obstacles. A ghost that walls keep from Pac-Man has None.
+        """
+        return tuple(None if path is None else len(path) - 1 for path in self._core.paths())
+
+    def returns(self) -> NDArray[np.float32]:
+        """Return each seat's reward for the game, shape `(players,)`: zeros until the end."""
+        return np.array(self._core.returns(), dtype=np.float32)
+
+    def legal_actions(self) -> list[int]:
+        """Return the ids of the legal moves, in order; none once the game is over."""
+        return self._core.legal_actions()
+
+    def legal_moves(self) -> list[str]:
+        """Return the names of the legal moves, in the order of `legal_actions`."""
+        return [self._core.move_name(action) for action in self._core.legal_actions()]
+
+    def action_mask(self) -> NDArray[np.bool_]:
+        """Return bool of shape `(num_actions,)`. Once the game is over it allows only the pass."""
+        mask: NDArray[np.bool_] = self._game._core.action_masks([self._core])[0]
+        return mask
+
+    def move_name(self, action: SupportsIndex) -> str:
+        """Return the name of the mover's action, legal or not. A step off the board has none."""
+        return self._core.move_name(_action(action))
+
+    def action_id(self, move: str) -> int:
+        """Return the mover's id for a move, legal or not. A square out of reach has none."""
+        return self._core.action_id(_checks.instance("move", move, str))
+
+    def play(self, move: str | SupportsIndex) -> Self:
+        """Return the position after a move, given by name or action id.
+
+        Raises:
+            IllegalMoveError: With the reason, such as "e3h crosses e3v".
+        """
+        if isinstance(move, str):
+            return self._wrap(self._game, self._core.play_name(move))
+        return self._wrap(self._game, self._core.play_action(_action(move)))
+
+    def observation(
+        self, player: int | None = None, *, dtype: DTypeLike = "float32", distances: bool = True
+    ) -> NDArray[Any]:
+        """Return what a seat sees, by default the mover, shape `(planes, height, width)`."""
+        if player is not None:
+            player = _checks.integer("player", player, 0, self._game.players - 1)
+        options = _checks.dtype(dtype), _checks.flag("distances", distances)
+        observation: NDArray[Any] = self._game._core.observe([self._core], player, *options)[0]
+        return observation
+
+    def fen(self) -> str:
+        """Return the position string, such as `"e3 /  / e2 e8 / 9 10 / 2"`."""
+        return self._core.fen()
+
+    def perft(self, depth: int) -> int:
+        """Count the sequences of exactly `depth` legal moves from here."""
+        return self._core.perft(_checks.integer("depth", depth, 0, MAX_PERFT_DEPTH))
+
+    def _replay(self, moves: Iterable[str | SupportsIndex]) -> list[Self]:
+        """Return this state and the one after each move."""
+        if isinstance(moves, bytes | bytearray):
+            raise TypeError("moves must be text or a list, not bytes")
+        states = [self]
+        for move in moves:
+            try:
+                states.append(states[-1].play(move))
+            except (TypeError, ValueError) as error:
+                kind = TypeError if isinstance(error, TypeError) else _core.IllegalMoveError
+                raise kind(f"move {len(states)}: {error}") from None
+        return states
+
+    def __eq__(self, other: object) -> bool:
+        return self._core == other._core if isinstance(other, State) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._core)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"version": _PICKLE_VERSION, "game": self._game, "fen": self.fen(), "ply": self.ply}
+
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        _checks.version("State pickle", stored, _PICKLE_VERSION)
+        self._game = stored["game"]
+        self._core = self._game._core.state_from_fen(stored["fen"], stored["ply"])
+
+    def __repr__(self) -> str:
+        return f"{self._game!r}.state_from_fen({self.fen()!r})"
+
+    def __str__(self) -> str:
+        return board_text(self)
+
+
+def handles(states: Iterable[State]) -> list[_core.State]:
+    """Return the engine's own objects for some states."""
+    if isinstance(states, State):
+        raise TypeError("states must be a list: write [state] for a single one")
+    return [_checks.instance("each of states", state, State)._core for state in states]
+
+
+def _action(action: SupportsIndex) -> int:
+    return _checks.integer("an action", action, -(2**63), 2**63 - 1)

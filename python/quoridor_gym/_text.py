@@ -1,0 +1,53 @@
+"""Boards as plain text."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ._state import State
+
+
+def coordinates(name: str) -> tuple[int, int]:
+    """Return the file and rank, from 0, of a square or a wall that the engine has named."""
+    return ord(name[0]) - ord("a"), int(name[1:].rstrip("hv")) - 1
+
+
+def outcome(state: "State") -> str:
+    """Say who is to move, or who has won."""
+    game = state.game
+    if state.winner is None:
+        return f"{game.seat_names[state.player]} to move"
+    if game.sides.count(state.winner) > 1:
+        return "the ghosts win"
+    return f"{game.seat_names[state.winner]} wins"
+
+
+def board_text(state: "State") -> str:
+    """Draw a state with north at the top. Pawns show their seat's number."""
+    game = state.game
+    rows = [[" "] * (4 * game.width - 1) for _ in range(2 * game.height - 1)]
+    is_maze = game.variant == "pacman"
+    marks = dict.fromkeys(state.pellets, "o") | dict.fromkeys(game.goals[0] if is_maze else (), "E")
+    marks |= {square: str(seat) for seat, square in enumerate(state.pawns)}
+    for row in rows[::2]:
+        row[1::4] = "." * game.width
+    for square, mark in marks.items():
+        file, rank = coordinates(square)
+        rows[2 * rank][4 * file + 1] = mark
+    for wall in state.walls:
+        file, rank = coordinates(wall)
+        if wall.endswith("h"):
+            rows[2 * rank + 1][4 * file : 4 * file + 7] = "=" * 7
+        else:
+            for row in rows[2 * rank : 2 * rank + 3]:
+                row[4 * file + 3] = "|"
+
+    edge = f"   +{'-' * len(rows[0])}+"
+    lines = [f"{'' if y % 2 else y // 2 + 1:>2} |{''.join(row)}|" for y, row in enumerate(rows)]
+    files = "   ".join(chr(ord("a") + file) for file in range(game.width))
+    seats = [f"{seat} {name}" for seat, name in enumerate(game.seat_names)]
+    if is_maze:
+        legend = f"{', '.join(seats)}, E exit; walls left: {state.walls_left[0]}"
+    else:
+        counts = (f"{seat}: {left}" for seat, left in zip(seats, state.walls_left, strict=True))
+        legend = f"walls left: {', '.join(counts)}"
+    return "\n".join([edge, *reversed(lines), edge, f"     {files}", legend, outcome(state)])

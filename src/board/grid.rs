@@ -1,0 +1,152 @@
+//! How squares, corners and edges map to bits.
+//!
+//! The (width + 1) · (height + 1) corner points are numbered row by row from the south-west.
+//! A square, its south edge and its west edge share the number of its south-west corner.
+//! A wall has the number of its centre.
+
+use super::{Square, Wall, Word};
+use crate::error::{Result, ensure};
+
+/// The number of a corner point.
+pub type Point = u16;
+
+/// The way a wall or an edge runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Axis {
+    /// From west to east.
+    Horizontal,
+    /// From south to north.
+    Vertical,
+}
+
+impl Axis {
+    /// Both axes, in the order of arrays that hold one item for each.
+    pub const BOTH: [Self; 2] = [Self::Horizontal, Self::Vertical];
+}
+
+/// A compass direction, in clockwise order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs)]
+pub enum Direction {
+    North,
+    East,
+    South,
+    West,
+}
+
+impl Direction {
+    /// All four, clockwise.
+    pub const ALL: [Self; 4] = [Self::North, Self::East, Self::South, Self::West];
+
+    /// The direction after `quarters` right turns.
+    #[inline(always)]
+    pub fn turned(self, quarters: usize) -> Self {
+        Self::ALL[(self as usize + quarters) % 4]
+    }
+}
+
+/// The shape of a board.
+#[derive(Clone, Debug)]
+pub struct Grid<W> {
+    /// Squares from west to east.
+    pub width: usize,
+    /// Squares from south to north.
+    pub height: usize,
+    /// Every square.
+    pub squares: W,
+    /// Every point on which a wall can be centred.
+    pub centres: W,
+    /// By axis, the edges that lie between two squares.
+    pub(super) inner_edges: [W; 2],
+    /// By direction, what a step adds to a point.
+    offsets: [i16; 4],
+}
+
+impl<W: Word> Grid<W> {
+    /// Whether a board of this size fits the word.
+    pub fn fits(width: usize, height: usize) -> bool {
+        (width + 1) * (height + 1) <= W::BITS
+    }
+
+    /// A board of a size that [`Grid::fits`].
+    pub fn new(width: usize, height: usize) -> Self {
+        let stride = width + 1;
+        let block = |file: usize, rank: usize| {
+            W::of((rank..height).flat_map(|y| (file..width).map(move |x| (y * stride + x) as Point)))
+        };
+        Self {
+            width,
+            height,
+            squares: block(0, 0),
+            centres: block(1, 1),
+            inner_edges: [block(0, 1), block(1, 0)],
+            offsets: [stride as i16, 1, -(stride as i16), -1],
+        }
+    }
+
+    /// By axis, the shift from a point to the next one along it.
+    #[inline(always)]
+    pub fn units(&self) -> [u32; 2] {
+        [1, self.width as u32 + 1]
+    }
+
+    /// The point one step away.
+    #[inline(always)]
+    pub fn next(&self, point: Point, direction: Direction) -> Point {
+        point.wrapping_add_signed(self.offsets[direction as usize])
+    }
+
+    /// The axis and the number of the edge that a step from `square` crosses.
+    #[inline(always)]
+    pub fn edge(&self, square: Point, direction: Direction) -> (usize, Point) {
+        let ahead = self.offsets[direction as usize].max(0);
+        (direction as usize % 2, square.wrapping_add_signed(ahead))
+    }
+
+    /// The point at these coordinates.
+    pub fn point(&self, file: usize, rank: usize) -> Point {
+        (rank * (self.width + 1) + file) as Point
+    }
+
+    /// The square with this number.
+    pub fn square(&self, point: Point) -> Square {
+        let (point, stride) = (usize::from(point), self.width + 1);
+        Square { file: point % stride, rank: point / stride }
+    }
+
+    /// The wall centred on this point.
+    pub fn wall(&self, axis: Axis, centre: Point) -> Wall {
+        Wall { square: self.square(centre - self.point(1, 1)), axis }
+    }
+
+    /// The number of a square, if it is on the board.
+    pub fn locate(&self, square: Square) -> Result<Point> {
+        let Self { width, height, .. } = *self;
+        ensure!(square.file < width && square.rank < height, "{square} is off the {width}×{height} board");
+        Ok(self.point(square.file, square.rank))
+    }
+
+    /// The centre of a wall, if all of it is on the board.
+    pub fn locate_wall(&self, wall: Wall) -> Result<Point> {
+        let Self { width, height, .. } = *self;
+        let (file, rank) = (wall.square.file + 1, wall.square.rank + 1);
+        ensure!(file < width && rank < height, "{wall} does not fit on the {width}×{height} board");
+        Ok(self.point(file, rank))
+    }
+
+    /// The squares along one side.
+    pub fn side(&self, side: Direction) -> W {
+        W::of(self.squares.points().filter(|&square| !self.squares.has(self.next(square, side))))
+    }
+
+    /// The corner points along one side.
+    pub(super) fn border(&self, side: Direction) -> W {
+        let (files, ranks) = match side {
+            Direction::North => (0..=self.width, self.height..=self.height),
+            Direction::East => (self.width..=self.width, 0..=self.height),
+            Direction::South => (0..=self.width, 0..=0),
+            Direction::West => (0..=0, 0..=self.height),
+        };
+        W::of(ranks.flat_map(|rank| files.clone().map(move |file| self.point(file, rank))))
+    }
+}

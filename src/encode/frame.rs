@@ -1,0 +1,109 @@
+//! The board as one seat sees it, and the action ids that follow from that.
+
+use super::gather::Gather;
+use crate::board::{Axis, Direction, Grid, Point, Word};
+use crate::rules::{Move, Step};
+
+/// The action id of the pass. The steps come before it and the walls after.
+pub const PASS: usize = 8;
+const FIRST_WALL: usize = PASS + 1;
+
+/// The board turned so that a seat faces the last row.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    quarter_turns: u8,
+    /// The squares, row by row.
+    pub(super) squares: Gather,
+    /// The walls' centres, row by row.
+    pub(super) centres: Gather,
+    /// For each square, the centre at its far right corner.
+    pub(super) anchors: Gather,
+    /// By action id, the move.
+    moves: Vec<Move>,
+    /// By centre, its place in `centres`.
+    slots: Vec<u16>,
+}
+
+impl Frame {
+    /// The frame of a seat that faces `facing`. Only a square board turns sideways.
+    pub fn new<W: Word>(grid: &Grid<W>, facing: Direction) -> Self {
+        let (width, height) = (grid.width, grid.height);
+        // Squares span one less than corners do, each way.
+        let turn = |row: usize, column: usize, shrink: usize| match facing {
+            Direction::North => grid.point(column, row),
+            Direction::East => grid.point(row, height - shrink - column),
+            Direction::South => grid.point(width - shrink - column, height - shrink - row),
+            Direction::West => grid.point(width - shrink - row, column),
+        };
+        let cells = || (0..height).flat_map(|row| (0..width).map(move |column| (row, column)));
+        let anchors: Vec<Point> = cells().map(|(row, column)| turn(row + 1, column + 1, 0)).collect();
+        let centres: Vec<Point> = anchors.iter().copied().filter(|&point| grid.centres.has(point)).collect();
+        let mut slots = vec![0; W::BITS];
+        for (slot, &centre) in (0..).zip(&centres) {
+            slots[usize::from(centre)] = slot;
+        }
+        let mut frame = Self {
+            quarter_turns: facing as u8,
+            squares: Gather::new(cells().map(|(row, column)| turn(row, column, 1)).collect()),
+            anchors: Gather::new(anchors),
+            centres: Gather::new(centres.clone()),
+            moves: (0..8).map(|id| Move::Step(Step(id & 4 | (id + facing as u8) & 3))).collect(),
+            slots,
+        };
+        frame.moves.push(Move::Pass);
+        for axis in frame.turn(Axis::BOTH) {
+            frame.moves.extend(centres.iter().map(|&centre| Move::Wall(axis, centre)));
+        }
+        frame
+    }
+
+    /// How many action ids there are.
+    #[inline(always)]
+    pub fn num_actions(&self) -> usize {
+        self.moves.len()
+    }
+
+    /// The move with this id.
+    #[inline(always)]
+    pub fn decode(&self, action: i64) -> Option<Move> {
+        self.moves.get(usize::try_from(action).ok()?).copied()
+    }
+
+    /// The id of a move.
+    #[inline(always)]
+    pub fn encode(&self, any: Move) -> usize {
+        match any {
+            Move::Step(Step(step)) => usize::from(step & 4 | step.wrapping_sub(self.quarter_turns) & 3),
+            Move::Pass => PASS,
+            Move::Wall(axis, centre) => {
+                let block = (axis as usize + usize::from(self.quarter_turns)) % 2;
+                FIRST_WALL + block * self.centres.len() + usize::from(self.slots[usize::from(centre)])
+            }
+        }
+    }
+
+    /// Reorders a pair by the board's axes into one by the viewer's.
+    #[inline(always)]
+    pub(super) fn turn<T: Copy>(&self, pair: [T; 2]) -> [T; 2] {
+        let sideways = usize::from(self.quarter_turns % 2);
+        [pair[sideways], pair[1 - sideways]]
+    }
+
+    /// The first eight entries of an action mask.
+    #[inline(always)]
+    pub(super) fn step_mask(&self, steps: u8) -> [u8; 8] {
+        // One byte for each bit, then each half rotated into the viewer's directions.
+        let spread = |nibble: u8| {
+            let bytes = (u32::from(nibble) * 0x0020_4081) & 0x0101_0101;
+            u64::from(bytes.rotate_right(8 * u32::from(self.quarter_turns)))
+        };
+        (spread(steps & 15) | spread(steps >> 4) << 32).to_le_bytes()
+    }
+}
+
+/// By action id, the id of the same action with left and right swapped.
+pub(super) fn mirrored_actions(width: usize, height: usize) -> Vec<usize> {
+    let rows = (0..2 * (height - 1)).map(|row| FIRST_WALL + row * (width - 1));
+    let walls = rows.flat_map(|start| (start..start + width - 1).rev());
+    [0, 3, 2, 1, 7, 6, 5, 4, PASS].into_iter().chain(walls).collect()
+}

@@ -1,0 +1,218 @@
+//! Many games stepped together.
+
+use fearless_simd::dispatch;
+use serde::Deserialize;
+
+use super::episode::{Episode, Referee};
+use super::outputs::{Envs, Finals, Flagged, Report, Views};
+use crate::board::DistanceMap;
+use crate::encode::{Dtype, Observer, Planes};
+use crate::error::{Result, ensure, filled};
+use crate::notation::check;
+use crate::random::Rng;
+use crate::rules::{Move, State};
+use crate::threads::Threads;
+
+/// With fewer envs than this each, threads cost more than they save.
+const ENVS_PER_THREAD: usize = 1024;
+
+/// When an ended game starts again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Autoreset {
+    /// Within the step that ends it.
+    SameStep,
+    /// In the next step, whose action is ignored.
+    NextStep,
+    /// Only when the caller resets it.
+    Disabled,
+}
+
+/// What an illegal action does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum OnIllegal {
+    /// The whole step is refused.
+    Raise,
+    /// The mover's side loses.
+    Forfeit,
+}
+
+/// The settings of a [`Batch`], as `BatchEnv` documents them.
+#[derive(Clone, Debug, Deserialize)]
+#[expect(missing_docs)]
+pub struct BatchOptions {
+    pub num_envs: usize,
+    pub max_plies: u32,
+    pub autoreset: Autoreset,
+    pub on_illegal: OnIllegal,
+    pub threads: Option<usize>,
+    pub dtype: Dtype,
+    pub distances: bool,
+    pub copy: bool,
+    pub opening_plies: u32,
+    pub shaping: f32,
+    pub gamma: f32,
+}
+
+/// Many games of one kind. A step is [`Batch::accept`], [`Batch::step`] and [`Batch::autoreset`].
+#[derive(Debug)]
+pub struct Batch<R: Planes> {
+    /// The game and its encoding.
+    pub observer: Observer<R>,
+    /// The settings.
+    pub options: BatchOptions,
+    pub(super) referee: Referee<R>,
+    pub(super) episodes: Vec<Episode<R>>,
+    pub(super) maps: Vec<DistanceMap<R::Word>>,
+    /// By env, the move that the coming step plays.
+    pub(super) accepted: Vec<Move>,
+    /// By env, whether it awaits a same-step reset.
+    pub(super) ended: Vec<bool>,
+    pub(super) threads: Threads,
+}
+
+impl<R: Planes> Batch<R> {
+    /// A batch that has yet to be reset.
+    pub fn new(observer: Observer<R>, options: BatchOptions) -> Result<Self> {
+        let (rules, envs) = (&observer.rules, options.num_envs);
+        let maps_each = if options.distances { rules.table().sides } else { 0 };
+        Ok(Self {
+            referee: Referee::new(rules.clone(), options.max_plies, options.opening_plies, options.shaping, options.gamma),
+            episodes: filled(Episode::new(rules, rules.initial_state(0), Rng::new(0, 0)), envs)?,
+            maps: filled(DistanceMap::BLANK, envs * maps_each)?,
+            accepted: filled(Move::Pass, envs)?,
+            ended: filled(false, envs)?,
+            threads: Threads::new(options.threads, envs / ENVS_PER_THREAD)?,
+            observer,
+            options,
+        })
+    }
+
+    /// The envs.
+    pub fn episodes(&self) -> &[Episode<R>] {
+        &self.episodes
+    }
+
+    /// Begins a new game in one env, on a new random stream if one is given.
+    pub fn reset(&mut self, env: usize, stream: Option<Rng>) {
+        let episode = &mut self.episodes[env];
+        if let Some(stream) = stream {
+            *episode = Episode::new(&self.observer.rules, episode.state, stream);
+        }
+        self.referee.reset(episode);
+    }
+
+    /// Puts each state into its env.
+    pub fn set_states(&mut self, states: &[(usize, &State<R>)]) -> Result<()> {
+        for &(env, state) in states {
+            ensure!(env < self.episodes.len(), "there is no env {env} in a batch of {}", self.episodes.len());
+            ensure!(
+                state.winner.is_none() || self.options.autoreset != Autoreset::SameStep,
+                "env {env}: the game is over, and a batch with same-step reset holds running games only"
+            );
+        }
+        for &(env, state) in states {
+            self.episodes[env].restart(&self.observer.rules, state);
+        }
+        Ok(())
+    }
+
+    /// Writes what the seats to move see.
+    pub fn show(&mut self, views: Views) -> Result<()> {
+        let Self { observer, episodes, maps, threads, .. } = self;
+        threads.run(episodes.len(), (Envs { episodes, maps }, views), |_, (mut envs, mut views)| {
+            envs.blocks().for_each(|rows| envs.show(observer, rows, &mut views, mover));
+            Ok(())
+        })
+    }
+
+    /// Writes a uniformly random legal action for each env.
+    pub fn sample(&mut self, actions: &mut [i64]) -> Result<()> {
+        let Self { observer, episodes, threads, .. } = self;
+        threads.run(episodes.len(), (&mut episodes[..], actions), |_, (episodes, actions)| {
+            dispatch!(observer.level, _ => for (episode, action) in episodes.iter_mut().zip(actions) {
+                *action = observer.encode(&episode.state, episode.moves.sample(&mut episode.sampler)) as i64;
+            });
+            Ok(())
+        })
+    }
+
+    /// Checks the actions of the coming step, and changes no env. Ended envs ignore theirs.
+    pub fn accept(&mut self, actions: &[i64]) -> Result<()> {
+        let Self { observer, options, episodes, accepted, threads, .. } = self;
+        ensure!(actions.len() == episodes.len(), "expected {} actions, one for each env, not {}", episodes.len(), actions.len());
+        threads.run(actions.len(), ((&episodes[..], actions), &mut accepted[..]), |first, ((episodes, actions), accepted)| {
+            for (env, ((episode, &action), accepted)) in (first..).zip(episodes.iter().zip(actions).zip(accepted)) {
+                if episode.ended() {
+                    continue;
+                }
+                *accepted = observer.decode(&episode.state, action).map_err(|error| error.at(format!("env {env}")))?;
+                if options.on_illegal == OnIllegal::Raise && !episode.moves.contains(*accepted) {
+                    check(&observer.rules, &episode.state, *accepted).map_err(|error| error.at(format!("env {env}, action {action}")))?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Plays the accepted actions. Returns how many games await [`Batch::autoreset`].
+    pub fn step(&mut self, views: Views, report: Report) -> Result<usize> {
+        let Self { observer, options, referee, episodes, maps, accepted, ended, threads } = self;
+        let (rules, players) = (&observer.rules, observer.rules.players());
+        let (rows, inputs) = (episodes.len(), (Envs { episodes, maps }, (&accepted[..], &mut ended[..])));
+        threads.run(rows, (inputs, (views, report)), |_, ((mut envs, (accepted, ended)), (mut views, mut report))| {
+            for rows in envs.blocks() {
+                dispatch!(observer.level, _ => for row in rows.clone() {
+                    let (episode, mut rewards) = (&mut envs.episodes[row], Default::default());
+                    if !episode.ended() {
+                        rewards = referee.play(episode, accepted[row]);
+                        episode.length = episode.length.saturating_add(1);
+                    } else if options.autoreset == Autoreset::NextStep {
+                        referee.reset(episode);
+                    }
+                    for (seat, reward) in rewards.into_iter().enumerate() {
+                        if seat < players {
+                            report.rewards[row * players + seat] = reward;
+                        }
+                    }
+                    report.write(row, rules, episode);
+                    ended[row] = episode.ended() && options.autoreset == Autoreset::SameStep;
+                });
+                envs.show(observer, rows, &mut views, mover);
+            }
+            Ok(())
+        })?;
+        Ok(ended.iter().filter(|&&ended| ended).count())
+    }
+
+    /// Moves the last views of ended games from `views` to `finals`, and begins new games.
+    pub fn autoreset(&mut self, views: Views, finals: Finals) -> Result<()> {
+        let Self { observer, options, referee, episodes, maps, ended, threads, .. } = self;
+        let size = observer.shape(options.distances).iter().product();
+        let (rows, data) = (episodes.len(), (Envs { episodes, maps }, (views, Flagged { ended, finals })));
+        threads.run(rows, data, |_, (mut envs, (mut views, Flagged { ended, mut finals }))| {
+            let mut kept = 0;
+            for block in envs.blocks() {
+                // Neighbours that ended together are handled together.
+                let mut start = block.start;
+                for run in ended[block].chunk_by(|a, b| a == b) {
+                    let rows = start..start + run.len();
+                    start = rows.end;
+                    if run[0] {
+                        finals.obs.rows(kept..kept + rows.len(), size).copy_from(views.obs.rows(rows.clone(), size));
+                        finals.player[kept..kept + rows.len()].copy_from_slice(&views.player[rows.clone()]);
+                        kept += rows.len();
+                        envs.episodes[rows.clone()].iter_mut().for_each(|episode| referee.reset(episode));
+                        envs.show(observer, rows, &mut views, mover);
+                    }
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+fn mover<R: Planes>(_: usize, episode: &Episode<R>) -> usize {
+    episode.state.mover()
+}

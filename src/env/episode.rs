@@ -1,0 +1,190 @@
+//! One game under an environment's conventions.
+
+use serde::{Deserialize, Serialize};
+
+use crate::board::MAX_SEATS;
+use crate::random::Rng;
+use crate::rules::{BySeat, Move, Moves, Rules, State};
+
+/// How far an episode has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// It goes on.
+    Running,
+    /// A side has won by the rules.
+    Won,
+    /// The mover has tried an illegal action, and so has lost.
+    Forfeited,
+    /// It has reached the ply cap.
+    Truncated,
+}
+
+/// One env of a batch.
+#[derive(Clone, Debug)]
+#[repr(C)] // Keeps what every step reads together.
+pub struct Episode<R: Rules> {
+    /// The mover's legal moves, kept from writing the mask to checking the action.
+    pub moves: Moves<R::Word>,
+    /// Draws sampled actions, so that sampling never changes the games' own luck.
+    pub sampler: Rng,
+    /// How many actions the caller has played.
+    pub length: u32,
+    /// Whether it goes on.
+    pub status: Status,
+    /// Whether walls have come or gone since distances were last measured.
+    pub walls_changed: bool,
+    /// The position.
+    pub state: State<R>,
+    /// Draws first players and openings.
+    pub luck: Rng,
+}
+
+impl<R: Rules> Episode<R> {
+    /// An episode that starts at `state`.
+    pub fn new(rules: &R, state: State<R>, mut luck: Rng) -> Self {
+        let (moves, sampler) = (rules.moves(&state), luck.spawn());
+        Self { moves, sampler, length: 0, status: Status::Running, walls_changed: true, state, luck }
+    }
+
+    /// Starts again at `state`, and keeps the random streams.
+    #[inline(always)]
+    pub fn restart(&mut self, rules: &R, state: &State<R>) {
+        self.state = *state;
+        self.moves = rules.moves(state);
+        self.status = if state.winner.is_some() { Status::Won } else { Status::Running };
+        (self.length, self.walls_changed) = (0, true);
+    }
+
+    /// Whether it has ended, in any way.
+    #[inline(always)]
+    pub fn ended(&self) -> bool {
+        self.status != Status::Running
+    }
+
+    /// The side that has won. A forfeit leaves one only in a game of two sides.
+    #[inline(always)]
+    pub fn winner(&self, rules: &R) -> Option<usize> {
+        let table = rules.table();
+        match self.status {
+            Status::Forfeited if table.sides == 2 => Some(1 - table.seats[self.state.mover()].side),
+            _ => self.state.winner.map(usize::from),
+        }
+    }
+}
+
+/// Starts, advances and rewards episodes.
+#[derive(Clone, Debug)]
+pub struct Referee<R: Rules> {
+    rules: R,
+    start: State<R>,
+    max_plies: u32,
+    opening_plies: u32,
+    shaping: f32,
+    gamma: f32,
+}
+
+impl<R: Rules> Referee<R> {
+    /// A referee with a ply cap, random openings, and a progress reward of weight `shaping`.
+    pub fn new(rules: R, max_plies: u32, opening_plies: u32, shaping: f32, gamma: f32) -> Self {
+        Self { start: rules.initial_state(0), rules, max_plies, opening_plies, shaping, gamma }
+    }
+
+    /// Begins a new game.
+    #[inline(always)]
+    pub fn reset(&self, episode: &mut Episode<R>) {
+        let rules = &self.rules;
+        let mut state = self.start;
+        state.mover = rules.table().first_player.unwrap_or_else(|| episode.luck.below(rules.players())) as u8;
+        if self.opening_plies > 0 {
+            state = opening(rules, &state, self.opening_plies, &mut episode.luck).0;
+        }
+        episode.restart(rules, &state);
+    }
+
+    /// Plays a move, or forfeits the game if it is illegal. Returns the rewards by seat.
+    #[inline(always)]
+    pub fn play(&self, episode: &mut Episode<R>, any: Move) -> BySeat<f32> {
+        if self.shaping == 0.0 {
+            return self.play_unshaped(episode, any);
+        }
+        self.play_shaped(episode, any)
+    }
+
+    #[inline(always)]
+    fn play_unshaped(&self, episode: &mut Episode<R>, any: Move) -> BySeat<f32> {
+        let (rules, state) = (&self.rules, &mut episode.state);
+        if !episode.moves.contains(any) {
+            (episode.status, episode.moves) = (Status::Forfeited, Moves::NONE);
+            return rules.table().returns(rules.table().seats[state.mover()].side).map(|reward| -reward);
+        }
+        rules.play(state, any);
+        episode.moves = rules.moves(state);
+        episode.walls_changed |= matches!(any, Move::Wall(..));
+        if state.winner.is_some() {
+            episode.status = Status::Won;
+        } else if state.ply >= self.max_plies {
+            episode.status = Status::Truncated;
+        }
+        rules.returns(state)
+    }
+
+    #[inline(never)]
+    fn play_shaped(&self, episode: &mut Episode<R>, any: Move) -> BySeat<f32> {
+        let before = self.potential(episode);
+        let rewards = self.play_unshaped(episode, any);
+        let after = self.potential(episode);
+        std::array::from_fn(|seat| rewards[seat] + self.shaping * (self.gamma * after[seat] - before[seat]))
+    }
+
+    /// By seat, its side's lead over the others' average, in board lengths. Zero once it is decided.
+    fn potential(&self, episode: &Episode<R>) -> BySeat<f32> {
+        if matches!(episode.status, Status::Won | Status::Forfeited) {
+            return [0.0; MAX_SEATS];
+        }
+        let (table, turns) = (self.rules.table(), self.rules.turns_to_win(&episode.state));
+        let total: f32 = turns[..table.sides].iter().sum();
+        let lead = |own: f32| (total - own) / (table.sides - 1) as f32 - own;
+        table.by_seat(|seat| lead(turns[seat.side]) / table.grid.height as f32)
+    }
+}
+
+/// Plays random plies, each a step or a wall with equal chance, none of which ends the game.
+pub fn opening<R: Rules>(rules: &R, start: &State<R>, plies: u32, rng: &mut Rng) -> (State<R>, Vec<Move>) {
+    // On a tiny board every move may end the game. After this many dead ends, a short opening will do.
+    const ATTEMPTS: usize = 100;
+    let (mut state, mut played) = (*start, Vec::new());
+    for _ in 0..ATTEMPTS {
+        state = *start;
+        played.clear();
+        while played.len() < plies as usize
+            && let Some(quiet) = quiet_move(rules, &state, rng)
+        {
+            rules.play(&mut state, quiet);
+            played.push(quiet);
+        }
+        if played.len() == plies as usize {
+            break;
+        }
+    }
+    (state, played)
+}
+
+fn quiet_move<R: Rules>(rules: &R, state: &State<R>, rng: &mut Rng) -> Option<Move> {
+    let moves = rules.moves(state);
+    if moves.must_pass() {
+        return Some(Move::Pass);
+    }
+    let mut kinds = [moves.only_steps(), moves.only_walls()];
+    kinds.rotate_left(rng.below(2));
+    for mut kind in kinds {
+        while !kind.must_pass() {
+            let candidate = kind.sample(rng);
+            if rules.after(state, candidate).winner.is_none() {
+                return Some(candidate);
+            }
+            kind.remove(candidate);
+        }
+    }
+    None
+}

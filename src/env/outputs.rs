@@ -1,0 +1,116 @@
+//! The arrays that a batch writes, one row for each env.
+
+use super::episode::{Episode, Status};
+use crate::board::{DistanceMap, Word};
+use crate::encode::{Observations, Observer, Planes};
+use crate::threads::{Rows, rows_by_field};
+
+/// How many envs are played and then written together, so that they stay in the fastest cache.
+pub(super) const BLOCK: usize = 16;
+
+/// What the seats to move see.
+#[derive(Debug)]
+pub struct Views<'a> {
+    /// The observations.
+    pub obs: Observations<'a>,
+    /// The action masks, as zeros and ones.
+    pub mask: &'a mut [u8],
+    /// The seats.
+    pub player: &'a mut [i64],
+}
+rows_by_field!(Views { obs, mask, player });
+
+/// What came of a step. The flags are zeros and ones.
+#[derive(Debug)]
+pub struct Report<'a> {
+    /// The rewards, by seat.
+    pub rewards: &'a mut [f32],
+    /// Whether the game was decided.
+    pub terminated: &'a mut [u8],
+    /// Whether it reached the ply cap undecided.
+    pub truncated: &'a mut [u8],
+    /// How many actions the episode has had.
+    pub length: &'a mut [i64],
+    /// The side that won, or −1.
+    pub winner: &'a mut [i64],
+}
+rows_by_field!(Report { rewards, terminated, truncated, length, winner });
+
+/// The last views of the games that ended. Unlike the others, it has rows for those envs only.
+#[derive(Debug)]
+pub struct Finals<'a> {
+    /// The observations.
+    pub obs: Observations<'a>,
+    /// The seats that see them.
+    pub player: &'a mut [i64],
+}
+rows_by_field!(Finals { obs, player });
+
+/// Some envs of a batch.
+pub(super) struct Envs<'a, R: Planes> {
+    pub episodes: &'a mut [Episode<R>],
+    /// Each env's distance maps, if observations have them.
+    pub maps: &'a mut [DistanceMap<R::Word>],
+}
+rows_by_field!(Envs<R: Planes> { episodes, maps });
+
+impl Report<'_> {
+    #[inline(always)]
+    pub(super) fn write<R: Planes>(&mut self, row: usize, rules: &R, episode: &Episode<R>) {
+        self.terminated[row] = matches!(episode.status, Status::Won | Status::Forfeited).into();
+        self.truncated[row] = (episode.status == Status::Truncated).into();
+        self.length[row] = episode.length.into();
+        self.winner[row] = episode.winner(rules).map_or(-1, |side| side as i64);
+    }
+}
+
+impl<R: Planes> Envs<'_, R> {
+    /// Writes up to a block of rows of `views`, each as seen by the seat that `viewer` picks.
+    pub fn show(
+        &mut self,
+        observer: &Observer<R>,
+        rows: std::ops::Range<usize>,
+        views: &mut Views,
+        viewer: impl Fn(usize, &Episode<R>) -> usize,
+    ) {
+        let maps_each = self.maps.len() / self.episodes.len();
+        let maps = &mut self.maps[rows.start * maps_each..rows.end * maps_each];
+        let episodes = &mut self.episodes[rows.clone()];
+        for (episode, maps) in episodes.iter_mut().zip(maps.chunks_mut(maps_each.max(1))) {
+            if std::mem::take(&mut episode.walls_changed) {
+                maps.iter_mut().for_each(|map| map.target = R::Word::EMPTY);
+            }
+        }
+        let mut seen = [(&episodes[0].state, 0); BLOCK];
+        let mut choices = [(&episodes[0].moves, 0); BLOCK];
+        for (index, (row, episode)) in rows.clone().zip(&*episodes).enumerate() {
+            seen[index] = (&episode.state, viewer(row, episode));
+            choices[index] = (&episode.moves, episode.state.mover());
+            views.player[row] = seen[index].1 as i64;
+        }
+        let (size, actions) = (observer.shape(maps_each > 0).iter().product(), observer.num_actions());
+        observer.observe_cached(&seen[..rows.len()], maps, views.obs.rows(rows.clone(), size));
+        observer.mask(&choices[..rows.len()], &mut views.mask[rows.start * actions..rows.end * actions]);
+    }
+
+    /// The rows, a block at a time.
+    pub fn blocks(&self) -> impl Iterator<Item = std::ops::Range<usize>> + use<R> {
+        let rows = self.episodes.len();
+        (0..rows).step_by(BLOCK).map(move |start| start..rows.min(start + BLOCK))
+    }
+}
+
+/// [`Finals`] with a flag for each env, so that it can be cut by env.
+pub(super) struct Flagged<'a> {
+    pub ended: &'a [bool],
+    pub finals: Finals<'a>,
+}
+
+impl Rows for Flagged<'_> {
+    fn cut(self, head: usize, _: usize) -> (Self, Self) {
+        let ended = self.ended.split_at(head);
+        let rows = self.finals.player.len();
+        let finals = self.finals.cut(ended.0.iter().filter(|&&ended| ended).count(), rows);
+        (Self { ended: ended.0, finals: finals.0 }, Self { ended: ended.1, finals: finals.1 })
+    }
+}

@@ -1,0 +1,92 @@
+//! What can go wrong, grouped by the Python exception that reports it.
+
+use std::fmt::Display;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// A refusal, worded for the user.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// A bad option, position or piece of text.
+    #[error("{0}")]
+    Invalid(String),
+    /// A move that cannot be read or played.
+    #[error("{0}")]
+    IllegalMove(String),
+    /// Work that needs more memory than it may have.
+    #[error("{0}")]
+    TooLarge(String),
+    /// The caller asked a long call to stop.
+    #[error("interrupted")]
+    Interrupted,
+}
+
+/// The result of anything that can refuse its input.
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    /// Says where the fault is, as in "line 3: …".
+    pub fn at(mut self, place: impl Display) -> Self {
+        if let Self::Invalid(text) | Self::IllegalMove(text) | Self::TooLarge(text) = &mut self {
+            *text = format!("{place}: {text}");
+        }
+        self
+    }
+}
+
+macro_rules! invalid {
+    ($($message:tt)*) => { $crate::error::Error::Invalid(format!($($message)*)) };
+}
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)*) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::error::invalid!($($message)*));
+        }
+    };
+}
+pub(crate) use {ensure, invalid};
+
+/// Shortens a user's text and escapes its control characters, for use in a message.
+pub fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 60;
+    let mut short = String::new();
+    for (count, letter) in text.chars().enumerate() {
+        match letter {
+            _ if count == LONGEST => return short + "…",
+            '"' | '\'' | '\\' => short.push(letter),
+            _ => short.extend(letter.escape_debug()),
+        }
+    }
+    short
+}
+
+/// Fills a vector, with an error in place of an abort when memory runs out.
+pub fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>> {
+    let mut items = Vec::new();
+    reserve(&mut items, len)?;
+    items.resize(len, value);
+    Ok(items)
+}
+
+/// Makes room for `more` items, with an error in place of an abort when memory runs out.
+pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+    items.try_reserve(more).map_err(|_| {
+        Error::TooLarge(format!("cannot allocate {} MiB", more.saturating_mul(size_of::<T>()) >> 20))
+    })
+}
+
+/// A flag by which another thread ends a long call.
+#[derive(Default)]
+pub struct Stop(AtomicBool);
+
+impl Stop {
+    /// Makes every later [`Stop::check`] fail.
+    pub fn request(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Fails once a stop has been requested.
+    pub fn check(&self) -> Result<()> {
+        if self.0.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,10 @@
+//! Moves and positions as text.
+
+mod comments;
+mod move_list;
+mod moves;
+mod position;
+
+pub use move_list::MoveList;
+pub use moves::{Named, check, move_name, parse_move, read_move};
+pub use position::{fen, parse_fen};

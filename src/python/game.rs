@@ -1,0 +1,120 @@
+//! `_core.Game`.
+
+use std::any::Any;
+
+use pyo3::prelude::*;
+
+use super::arrays::{ObsOut, Out};
+use super::state::PyState;
+use crate::board::Word;
+use crate::encode::{Dtype, Observer, Planes};
+use crate::error::{Result, ensure};
+use crate::games::Game;
+use crate::notation::{MoveList, parse_fen};
+use crate::rules::{Rules, State};
+use crate::games::with_game;
+
+/// A value whose type depends on the game's.
+pub type Erased = Box<dyn Any + Send + Sync>;
+
+#[pyclass(frozen, name = "Game", module = "quoridor_gym._core")]
+pub struct PyGame {
+    pub game: Game,
+    /// The options, all spelled out. Equal games have equal text.
+    #[pyo3(get)]
+    pub json: String,
+}
+
+impl PyGame {
+    /// The positions of states that must all be of this game.
+    pub fn unwrap<'a, R: Planes>(&self, _: &Observer<R>, states: &'a [Py<PyState>]) -> Result<Vec<&'a State<R>>> {
+        let unwrap = |(index, state): (usize, &'a Py<PyState>)| {
+            let (state, game) = (state.get(), state.get().game.get());
+            ensure!(std::ptr::eq(game, self) || game.json == self.json, "state {index} is of another game: {}", game.json);
+            Ok(state.position())
+        };
+        states.iter().enumerate().map(unwrap).collect()
+    }
+}
+
+#[pymethods]
+impl PyGame {
+    #[new]
+    fn new(json: &str) -> Result<Self> {
+        Game::from_json(json).map(|(game, json)| Self { game, json })
+    }
+
+    /// Each seat's name, side, and goal squares.
+    fn seats(&self) -> Vec<(&'static str, usize, Vec<String>)> {
+        with_game!(&self.game, Observer { rules, .. } => {
+            let name = |square| rules.grid().square(square).to_string();
+            rules.table().seats.iter().map(|seat| (seat.name, seat.side, seat.finish.points().map(name).collect())).collect()
+        })
+    }
+
+    fn num_actions(&self) -> usize {
+        with_game!(&self.game, observer => observer.num_actions())
+    }
+
+    /// Each plane's name and scale.
+    fn planes(&self, distances: bool) -> Vec<(String, u8)> {
+        let planes = with_game!(&self.game, observer => observer.planes(distances));
+        planes.iter().map(|plane| (plane.name.clone(), plane.scale)).collect()
+    }
+
+    fn mirror(&self) -> Result<(Vec<usize>, Vec<usize>)> {
+        with_game!(&self.game, observer => observer.mirror())
+    }
+
+    fn initial_state(this: &Bound<Self>, first: Option<usize>) -> Result<PyState> {
+        with_game!(&this.get().game, Observer { rules, .. } => {
+            let first = first.or(rules.table().first_player).unwrap_or(0);
+            ensure!(first < rules.players(), "there is no seat {first}");
+            Ok(PyState::new(this.clone().unbind(), rules.initial_state(first)))
+        })
+    }
+
+    fn state_from_fen(this: &Bound<Self>, text: &str, ply: u32) -> Result<PyState> {
+        with_game!(&this.get().game, Observer { rules, .. } => {
+            Ok(PyState::new(this.clone().unbind(), State { ply, ..parse_fen(rules, text)? }))
+        })
+    }
+
+    /// Plays a move list from its `FEN` tag or else from `start`. Returns the first and last
+    /// states, the moves, the tags and the result.
+    #[expect(clippy::type_complexity)]
+    fn read_moves(
+        this: &Bound<Self>,
+        text: &str,
+        start: &PyState,
+    ) -> Result<(PyState, PyState, Vec<String>, Vec<(String, String)>, Option<String>)> {
+        with_game!(&this.get().game, Observer { rules, .. } => {
+            let list = MoveList::parse(rules, text)?;
+            let start = match list.tags.iter().find(|(name, _)| name == "fen") {
+                Some((_, position)) => parse_fen(rules, position).map_err(|error| error.at("the FEN tag"))?,
+                None => *start.position(),
+            };
+            let [start, end] = [start, list.play(rules, start)?].map(|state| PyState::new(this.clone().unbind(), state));
+            Ok((start, end, list.moves.iter().map(|(_, name)| name.to_string()).collect(), list.tags, list.result))
+        })
+    }
+
+    fn observe(&self, py: Python, states: Vec<Py<PyState>>, viewer: Option<usize>, dtype: Dtype, distances: bool) -> PyResult<Py<PyAny>> {
+        with_game!(&self.game, observer => {
+            let states = self.unwrap(observer, &states)?;
+            let mut out = ObsOut::new(py, dtype, states.len(), observer.shape(distances), false)?;
+            let views = states.iter().map(|&state| (state, viewer.unwrap_or(state.mover()) % observer.rules.players()));
+            py.detach(|| observer.observe(views, distances, out.slice()));
+            Ok(out.share(py))
+        })
+    }
+
+    fn action_masks(&self, py: Python, states: Vec<Py<PyState>>) -> PyResult<Py<PyAny>> {
+        with_game!(&self.game, observer => {
+            let states = self.unwrap(observer, &states)?;
+            let mut out = Out::<bool>::new(py, &[states.len(), observer.num_actions()])?;
+            py.detach(|| observer.mask_states(states, out.bytes()));
+            Ok(out.share(py))
+        })
+    }
+}

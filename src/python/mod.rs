@@ -1,0 +1,60 @@
+//! The private module `quoridor_gym._core`: convert, release the GIL, call, convert.
+
+mod arrays;
+mod batch;
+mod game;
+mod state;
+
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyValueError};
+use pyo3::prelude::*;
+
+use crate::error::{Error, Result, Stop};
+
+pyo3::create_exception!(quoridor_gym, IllegalMoveError, PyValueError, "A move that cannot be read or played.");
+pyo3::create_exception!(quoridor_gym, TooLargeError, PyMemoryError, "Work that needs more memory than it may have.");
+
+impl From<Error> for PyErr {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Invalid(text) => PyValueError::new_err(text),
+            Error::IllegalMove(text) => IllegalMoveError::new_err(text),
+            Error::TooLarge(text) => TooLargeError::new_err(text),
+            Error::Interrupted => PyKeyboardInterrupt::new_err(()),
+        }
+    }
+}
+
+/// Runs long work on a thread of its own, while this one listens for Ctrl-C.
+fn interruptibly<T: Send>(py: Python, work: impl FnOnce(&Stop) -> Result<T> + Send) -> PyResult<T> {
+    const POLL: Duration = Duration::from_millis(20);
+    const STACK: usize = 64 << 20;
+    let stop = &Stop::default();
+    py.detach(|| {
+        std::thread::scope(|scope| {
+            let (sender, receiver) = channel();
+            std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, move || sender.send(work(stop)).is_ok())?;
+            loop {
+                match receiver.recv_timeout(POLL) {
+                    Ok(result) => return Ok(result?),
+                    Err(RecvTimeoutError::Disconnected) => return Err(Error::Interrupted.into()),
+                    Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals()).inspect_err(|_| stop.request())?,
+                }
+            }
+        })
+    })
+}
+
+#[pymodule]
+fn _core(module: &Bound<PyModule>) -> PyResult<()> {
+    let py = module.py();
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add("VARIANTS", crate::games::Game::VARIANTS)?;
+    module.add("IllegalMoveError", py.get_type::<IllegalMoveError>())?;
+    module.add("TooLargeError", py.get_type::<TooLargeError>())?;
+    module.add_class::<game::PyGame>()?;
+    module.add_class::<state::PyState>()?;
+    module.add_class::<batch::PyBatch>()
+}

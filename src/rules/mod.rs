@@ -1,0 +1,169 @@
+//! The rules of play. [`Rules`] holds what all the games share, and each game fills in the rest.
+
+mod moves;
+mod options;
+mod pacman;
+mod race;
+mod state;
+mod table;
+
+use std::fmt::Debug;
+use std::hash::Hash;
+
+pub use moves::{Move, Moves, Step};
+pub use options::Options;
+pub use pacman::PacMan;
+pub use race::Race;
+pub use state::{Key, State};
+pub use table::{BySeat, Seat, Table};
+
+use crate::board::{Grid, MAX_SEATS, Point, Walls, Word};
+use crate::error::{Result, Stop};
+
+/// One game with all its options settled.
+pub trait Rules: Clone + Send + Sync + 'static {
+    /// A bitboard that fits the board.
+    type Word: Word;
+    /// What a position holds besides pawns and walls.
+    type Extra: Copy + Debug + Eq + Hash + Send + Sync;
+
+    /// Sets up a `width` by `height` game from the options that it knows.
+    fn new(options: &mut Options, width: usize, height: usize) -> Result<Self>;
+
+    /// The board and the seats.
+    fn table(&self) -> &Table<Self::Word>;
+
+    /// The extra part of the first position.
+    fn initial_extra(&self) -> Self::Extra;
+
+    /// The squares that a position string lists in its sixth field, if the game has one.
+    fn items(&self, state: &State<Self>) -> Option<Self::Word>;
+
+    /// Puts a position string's sixth field into `state`.
+    fn set_items(&self, state: &mut State<Self>, items: Self::Word) -> Result<()>;
+
+    /// One bit for each [`Step`] that the mover can take.
+    fn steps(&self, state: &State<Self>) -> u8;
+
+    /// Takes a legal step for the mover.
+    fn step(&self, state: &mut State<Self>, step: Step);
+
+    /// The side that has won, if the game is over.
+    fn winner(&self, state: &State<Self>) -> Option<u8>;
+
+    /// The squares that a side is heading for.
+    fn target(&self, state: &State<Self>, side: usize) -> Self::Word;
+
+    /// By side, roughly how many more turns of its own it needs to win.
+    fn turns_to_win(&self, state: &State<Self>) -> BySeat<f32>;
+
+    /// The board.
+    #[inline(always)]
+    fn grid(&self) -> &Grid<Self::Word> {
+        &self.table().grid
+    }
+
+    /// How many seats there are.
+    #[inline(always)]
+    fn players(&self) -> usize {
+        self.table().seats.len()
+    }
+
+    /// The first position, with seat `first` to move.
+    fn initial_state(&self, first: usize) -> State<Self> {
+        let pawns: Vec<Point> = self.table().seats.iter().map(|seat| seat.start).collect();
+        self.open_board(&pawns, first)
+    }
+
+    /// A position with the pawns on these squares and every wall still in hand.
+    fn open_board(&self, pawns: &[Point], mover: usize) -> State<Self> {
+        let table = self.table();
+        let goals = table.seats.iter().map_while(|seat| seat.goal);
+        State {
+            walls: Walls::new(&table.grid, pawns.iter().copied().zip(goals)),
+            pawns: std::array::from_fn(|seat| pawns.get(seat).copied().unwrap_or(Point::MAX)),
+            walls_left: std::array::from_fn(|purse| table.purses.get(purse).copied().unwrap_or(0)),
+            mover: mover as u8,
+            winner: None,
+            ply: 0,
+            extra: self.initial_extra(),
+        }
+    }
+
+    /// How many walls `seat` can still place.
+    #[inline(always)]
+    fn walls_left(&self, state: &State<Self>, seat: usize) -> u8 {
+        state.walls_left[self.table().seats[seat].purse % MAX_SEATS]
+    }
+
+    /// The mover's steps and walls. With neither, as at the end of the game, only the pass is left.
+    #[inline(always)]
+    fn moves(&self, state: &State<Self>) -> Moves<Self::Word> {
+        let mut moves = Moves::NONE;
+        if state.winner.is_none() {
+            moves.steps = self.steps(state);
+            if self.walls_left(state, state.mover()) > 0 {
+                moves.walls = state.walls.legal(self.grid());
+            }
+        }
+        moves
+    }
+
+    /// Plays a legal move.
+    #[inline(always)]
+    fn play(&self, state: &mut State<Self>, legal: Move) {
+        match legal {
+            Move::Step(step) => self.step(state, step),
+            Move::Wall(axis, centre) => {
+                state.walls.place(self.grid(), axis, centre);
+                state.walls_left[self.table().seats[state.mover()].purse] -= 1;
+            }
+            Move::Pass => {}
+        }
+        state.mover = if state.mover() + 1 == self.players() { 0 } else { state.mover + 1 };
+        state.ply = state.ply.saturating_add(1);
+        state.winner = self.winner(state);
+    }
+
+    /// The position after a legal move.
+    #[inline]
+    fn after(&self, state: &State<Self>, legal: Move) -> State<Self> {
+        let mut next = *state;
+        self.play(&mut next, legal);
+        next
+    }
+
+    /// The square on which a legal step ends.
+    fn landing(&self, state: &State<Self>, step: Step) -> Point {
+        let mut next = *state;
+        self.step(&mut next, step);
+        next.pawns[state.mover()]
+    }
+
+    /// The steps from a seat's pawn to its side's target, unless walls cut it off.
+    #[inline]
+    fn distance(&self, state: &State<Self>, seat: usize) -> Option<usize> {
+        let target = self.target(state, self.table().seats[seat].side);
+        state.walls.passages(self.grid()).distance(state.pawns[seat], target)
+    }
+
+    /// By seat, the rewards for the whole game: zeros until it is over.
+    #[inline(always)]
+    fn returns(&self, state: &State<Self>) -> BySeat<f32> {
+        state.winner.map_or([0.0; MAX_SEATS], |side| self.table().returns(side.into()))
+    }
+
+    /// Counts the sequences of exactly `depth` legal moves.
+    fn perft(&self, state: &State<Self>, depth: u32, stop: &Stop) -> Result<u64> {
+        match depth {
+            0 => Ok(1),
+            _ if state.winner.is_some() => Ok(0),
+            1 => Ok(self.moves(state).count() as u64),
+            _ => {
+                stop.check()?;
+                let count = |legal| self.perft(&self.after(state, legal), depth - 1, stop);
+                self.moves(state).iter().map(count).sum()
+            }
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! Pac-Man Quoridor: he makes for the exit or the last pellet, and the ghosts try to trap him.
+
+use serde::{Deserialize, Serialize};
+
+use super::options::square;
+use super::{BySeat, Options, Rules, Seat, State, Step, Table};
+use crate::board::{Direction, Goal, Grid, Point, Word};
+use crate::error::{Result, ensure};
+
+const PAC_MAN: usize = 0;
+const GHOSTS: usize = 1;
+const NAMES: [&str; 4] = ["pacman", "blinky", "pinky", "inky"];
+
+/// A Pac-Man game. The extra part of its state is the pellets.
+#[derive(Clone, Debug)]
+pub struct PacMan<W> {
+    table: Table<W>,
+    pellets: W,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Pellets {
+    Everywhere(bool),
+    On(Vec<String>),
+}
+
+impl<W: Word> Rules for PacMan<W> {
+    type Word = W;
+    type Extra = W;
+
+    fn new(options: &mut Options, width: usize, height: usize) -> Result<Self> {
+        let grid = Grid::<W>::new(width, height);
+        let players = options.players()?;
+        let (default_exit, default_ghosts, default_pool) = defaults(&grid, players);
+        let pool = options.read("walls", "one count from 0 to 255, for the shared pool", default_pool, Some)?;
+        let first_player = options.first_player(players, Some(PAC_MAN))?;
+        let name = |point| grid.square(point).to_string();
+        let centre = grid.point(width / 2, height / 2);
+
+        let exit = square(&grid, "exit", &options.read("exit", "a square", name(default_exit), Some)?)?;
+        ensure!(exit != centre, "exit: Pac-Man starts on {}", name(exit));
+        options.settle("exit", name(exit));
+
+        let expected = format!("a list of squares, one for each of the {} ghosts", players - 1);
+        let default = default_ghosts[..players - 1].iter().map(|&ghost| name(ghost)).collect();
+        let ghosts = options.read("ghosts", &expected, default, |ghosts: Vec<String>| {
+            (ghosts.len() == players - 1).then_some(ghosts)
+        })?;
+        let mut starts = vec![centre];
+        for ghost in &ghosts {
+            let ghost = square(&grid, "ghosts", ghost)?;
+            let on_edge = Direction::ALL.into_iter().any(|side| grid.side(side).has(ghost));
+            ensure!(on_edge, "ghosts: {} is not on a corner or an edge", name(ghost));
+            ensure!(!starts.contains(&ghost), "ghosts: two cannot start on {}", name(ghost));
+            starts.push(ghost);
+        }
+        options.settle("ghosts", starts[1..].iter().map(|&ghost| name(ghost)).collect::<Vec<_>>());
+
+        let everywhere = grid.squares & !W::of(starts.iter().copied().chain([exit]));
+        let pellets = match options.read("pellets", "true, false or a list of squares", Pellets::Everywhere(true), Some)? {
+            Pellets::Everywhere(true) => everywhere,
+            Pellets::Everywhere(false) => W::EMPTY,
+            Pellets::On(names) => {
+                W::of(names.iter().map(|pellet| square(&grid, "pellets", pellet)).collect::<Result<Vec<_>>>()?)
+            }
+        };
+        ensure!(!pellets.has(centre), "pellets: Pac-Man starts on {}", name(centre));
+        if pellets == everywhere || !pellets.any() {
+            options.settle("pellets", pellets.any());
+        } else {
+            options.settle("pellets", Pellets::On(pellets.points().map(name).collect()));
+        }
+
+        let seats = starts.iter().enumerate().map(|(seat, &start)| Seat {
+            name: NAMES[seat],
+            start,
+            facing: Direction::North,
+            side: seat.min(GHOSTS),
+            purse: 0,
+            goal: (seat == PAC_MAN).then_some(Goal::Square(exit)),
+            finish: if seat == PAC_MAN { W::single(exit) } else { W::EMPTY },
+        });
+        let table = Table { seats: seats.collect(), grid, sides: 2, purses: vec![pool], first_player };
+        Ok(Self { table, pellets })
+    }
+
+    #[inline(always)]
+    fn table(&self) -> &Table<W> {
+        &self.table
+    }
+
+    fn initial_extra(&self) -> W {
+        self.pellets
+    }
+
+    fn items(&self, state: &State<Self>) -> Option<W> {
+        Some(state.extra)
+    }
+
+    fn set_items(&self, state: &mut State<Self>, pellets: W) -> Result<()> {
+        let his_square = state.pawns[PAC_MAN];
+        ensure!(self.pellets.any() || !pellets.any(), "this game is played without pellets");
+        ensure!(!pellets.has(his_square), "Pac-Man would have eaten the pellet on {}", self.grid().square(his_square));
+        state.extra = pellets;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn steps(&self, state: &State<Self>) -> u8 {
+        self.steps_of(state, state.mover())
+    }
+
+    #[inline(always)]
+    fn step(&self, state: &mut State<Self>, step: Step) {
+        let (grid, mover) = (self.grid(), state.mover());
+        let square = state.pawns[mover];
+        state.pawns[mover] = grid.next(square, step.direction());
+        if mover == PAC_MAN {
+            state.walls.walk(grid, PAC_MAN, square, step.direction());
+            state.extra &= !W::single(state.pawns[PAC_MAN]);
+        }
+    }
+
+    #[inline(always)]
+    fn winner(&self, state: &State<Self>) -> Option<u8> {
+        if self.exit().has(state.pawns[PAC_MAN]) || (self.pellets.any() && !state.extra.any()) {
+            Some(PAC_MAN as u8)
+        } else {
+            (self.steps_of(state, PAC_MAN) == 0).then_some(GHOSTS as u8)
+        }
+    }
+
+    #[inline(always)]
+    fn target(&self, state: &State<Self>, side: usize) -> W {
+        if side == PAC_MAN { self.exit() } else { W::single(state.pawns[PAC_MAN]) }
+    }
+
+    fn turns_to_win(&self, state: &State<Self>) -> BySeat<f32> {
+        let far = self.grid().width + self.grid().height;
+        let to_exit = self.distance(state, PAC_MAN).unwrap_or(far);
+        let escape = self.meal(state, to_exit).unwrap_or(to_exit);
+        // Each open side takes a wall or a ghost to close, and a ghost must first come near.
+        let chase: usize = (GHOSTS..self.players()).map(|ghost| self.distance(state, ghost).unwrap_or(far)).sum();
+        let ways_out = self.steps_of(state, PAC_MAN).count_ones() as f32;
+        [escape as f32, ways_out + 0.25 * chase as f32 / (self.players() - 1) as f32, 0.0, 0.0]
+    }
+}
+
+impl<W: Word> PacMan<W> {
+    /// The exit, as a set of one square.
+    #[inline(always)]
+    pub fn exit(&self) -> W {
+        self.table.seats[PAC_MAN].finish
+    }
+
+    #[inline(always)]
+    fn steps_of(&self, state: &State<Self>, seat: usize) -> u8 {
+        let (grid, square) = (self.grid(), state.pawns[seat]);
+        state.walls.passages(grid).exits(grid, square) & !state.crowded(grid, square)
+    }
+
+    /// The steps it takes to eat every pellet, nearest first, if that is fewer than `limit`.
+    fn meal(&self, state: &State<Self>, limit: usize) -> Option<usize> {
+        let passages = state.walls.passages(self.grid());
+        let (mut here, mut pellets, mut steps) = (W::single(state.pawns[PAC_MAN]), state.extra, 0);
+        while self.pellets.any() && steps + pellets.count() < limit {
+            if !pellets.any() {
+                return Some(steps);
+            }
+            let (walk, layer) = passages.layers(here).enumerate().find(|(_, layer)| (*layer & pellets).any())?;
+            here = W::single((layer & pellets).nth(0));
+            pellets ^= here;
+            steps += walk;
+        }
+        None
+    }
+}
+
+/// The exit, the ghosts' squares and the size of the pool, where the options leave them open.
+fn defaults<W: Word>(grid: &Grid<W>, _players: usize) -> (Point, [Point; 3], u8) {
+    let (east, north) = (grid.width - 1, grid.height - 1);
+    (grid.point(east, north), [grid.point(0, north), grid.point(east, 0), grid.point(0, 0)], 20)
+}

@@ -1,0 +1,65 @@
+//! A position.
+
+use super::{BySeat, Rules};
+use crate::board::{Direction, Grid, Point, Walls};
+
+/// A valid position of the game `R`.
+#[derive(Debug)]
+#[repr(C)] // Keeps the small, hot fields next to the hot end of the walls.
+pub struct State<R: Rules> {
+    /// By seat, its square. Seats that the game lacks are off the board.
+    pub pawns: BySeat<Point>,
+    /// By purse, the walls not yet placed.
+    pub walls_left: BySeat<u8>,
+    /// The seat to move.
+    pub mover: u8,
+    /// The side that has won.
+    pub winner: Option<u8>,
+    /// How many plies led here.
+    pub ply: u32,
+    /// Whatever else the game keeps.
+    pub extra: R::Extra,
+    /// The walls on the board.
+    pub walls: Walls<R::Word>,
+}
+
+/// A position without its history: equal for equal positions, whatever moves led to them.
+pub type Key<R> = ([<R as Rules>::Word; 2], BySeat<Point>, BySeat<u8>, u8, <R as Rules>::Extra);
+
+impl<R: Rules> State<R> {
+    /// The seat to move.
+    #[inline(always)]
+    pub fn mover(&self) -> usize {
+        self.mover.into()
+    }
+
+    /// What identifies the position.
+    #[inline]
+    pub fn key(&self) -> Key<R> {
+        (*self.walls.centres(), self.pawns, self.walls_left, self.mover, self.extra)
+    }
+
+    /// Whether a pawn stands on `square`.
+    #[inline(always)]
+    pub fn occupied(&self, square: Point) -> bool {
+        self.pawns.iter().fold(false, |found, &pawn| found | (pawn == square))
+    }
+
+    /// One bit for each direction in which a pawn stands next to `square`, wall or no wall.
+    #[inline(always)]
+    pub fn crowded(&self, grid: &Grid<R::Word>, square: Point) -> u8 {
+        let mut crowded = 0;
+        for direction in Direction::ALL {
+            crowded |= u8::from(self.occupied(grid.next(square, direction))) << direction as u8;
+        }
+        crowded
+    }
+}
+
+impl<R: Rules> Clone for State<R> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<R: Rules> Copy for State<R> {}

@@ -1,0 +1,59 @@
+//! What is fixed before the first move: the board, the seats and the supply of walls.
+
+use crate::board::{Direction, Goal, Grid, MAX_SEATS, Point, Word};
+
+/// One value for each seat, side or purse. Those that a game lacks are unused.
+pub type BySeat<T> = [T; MAX_SEATS];
+
+/// One place at the table.
+#[derive(Clone, Debug)]
+pub struct Seat<W> {
+    /// What players call it.
+    pub name: &'static str,
+    /// The square on which its pawn starts.
+    pub start: Point,
+    /// The direction that is "forward" in its observations and actions.
+    pub facing: Direction,
+    /// Its team, numbered as the team's first seat. Sides are numbered without gaps.
+    pub side: usize,
+    /// The supply from which it takes its walls.
+    pub purse: usize,
+    /// What walls must leave it a path to. Seats with a goal come before those without.
+    pub goal: Option<Goal>,
+    /// The squares of its goal. It wins on reaching one.
+    pub finish: W,
+}
+
+/// The board and the seats.
+#[derive(Clone, Debug)]
+pub struct Table<W> {
+    /// The board.
+    pub grid: Grid<W>,
+    /// The seats, in turn order.
+    pub seats: Vec<Seat<W>>,
+    /// How many teams there are.
+    pub sides: usize,
+    /// By purse, the walls that it starts with.
+    pub purses: Vec<u8>,
+    /// The seat that moves first, unless lots are drawn.
+    pub first_player: Option<usize>,
+}
+
+impl<W: Word> Table<W> {
+    /// By seat, the rewards when `side` wins: +1 for it, and −1 split among the other sides.
+    pub fn returns(&self, side: usize) -> BySeat<f32> {
+        let loss = -1.0 / (self.sides - 1) as f32;
+        self.by_seat(|seat| if seat.side == side { 1.0 } else { loss })
+    }
+
+    /// A value for each seat, and zero for those that the game lacks.
+    pub fn by_seat(&self, value: impl Fn(&Seat<W>) -> f32) -> BySeat<f32> {
+        std::array::from_fn(|seat| self.seats.get(seat).map_or(0.0, &value))
+    }
+
+    /// The seat that is `turns` later than `seat`, for less than a round.
+    #[inline(always)]
+    pub fn later(&self, seat: usize, turns: usize) -> usize {
+        (seat + turns).checked_sub(self.seats.len()).unwrap_or(seat + turns)
+    }
+}
