@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import psutil
 import pyspiel
+from open_spiel.python.observation import make_observation
 from timing import Work, rates, table
 
 import quoridor_gym as qg
@@ -31,12 +32,14 @@ def ours(game: qg.Game, num_envs: int = 1024, threads: int = 1, **options: Any) 
 
 def openspiel(max_plies: int = WALLS_IN_HAND) -> Work:
     game, rng = pyspiel.load_game("quoridor"), random.Random(0)
+    # OpenSpiel's fastest route to an array: three times as fast as `observation_tensor()`.
+    observation = make_observation(game)
 
     def work() -> int:
         state, plies = game.new_initial_state(), 0
         while plies < max_plies and not state.is_terminal():
             # The list of legal actions stands in for the mask, which spares OpenSpiel a second search.
-            state.observation_tensor()
+            observation.set_from(state, state.current_player())
             state.apply_action(rng.choice(state.legal_actions()))
             plies += 1
         return plies
@@ -66,7 +69,10 @@ def against_openspiel(title: str, plies: int) -> None:
             "constant fill of the default arrays": constant_fill(game),
         }
     )
-    rows = [[name, f"{rate:,.0f}", f"{rate / measured['OpenSpiel']:.1f}"] for name, rate in measured.items()]
+    rows = [
+        [name, f"{rate:,.0f}", f"{rate / measured['OpenSpiel']:.1f}"]
+        for name, rate in measured.items()
+    ]
     table(title, ["", "steps/s", "× OpenSpiel"], rows)
 
 
@@ -99,13 +105,19 @@ def main() -> None:
     against_openspiel("Walls in hand: classic, 1,024 envs, one thread", WALLS_IN_HAND)
     against_openspiel("Whole games", qg.BatchEnv().max_plies)
     columns = ["lean, M steps/s", "defaults, M steps/s"]
-    games = [qg.Game(name, players=n) for name in ("classic", "junior", "pacman") for n in (2, 3, 4)]
+    games = [
+        qg.Game(name, players=n) for name in ("classic", "junior", "pacman") for n in (2, 3, 4)
+    ]
     rows = [[game.variant, str(game.players), *lean_and_defaults(game)] for game in games]
     table("Variants, walls in hand", ["variant", "players", *columns], rows)
     sizes = [1, 16, 256, 1024, 8192, 65536]
     rows = [[f"{size:,}", *lean_and_defaults(qg.Game(), num_envs=size)] for size in sizes]
     table("Batch sizes, walls in hand", ["envs", *columns], rows)
-    table("Two threads against one, 8,192 envs", ["lean", "defaults"], [[two_threads(LEAN), two_threads({})]])
+    table(
+        "Two threads against one, 8,192 envs",
+        ["lean", "defaults"],
+        [[two_threads(LEAN), two_threads({})]],
+    )
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
         rows = pool.map(memory, [2, 4], chunksize=1)
     table("Memory on 9×9", ["players", "bytes a game", "KiB gained in 10M steps"], rows)

@@ -71,7 +71,10 @@ pub fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>> {
 /// Makes room for `more` items, with an error in place of an abort when memory runs out.
 pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
     items.try_reserve(more).map_err(|_| {
-        Error::TooLarge(format!("cannot allocate {} MiB", more.saturating_mul(size_of::<T>()) >> 20))
+        Error::TooLarge(format!(
+            "cannot allocate {} MiB",
+            more.saturating_mul(size_of::<T>()) >> 20
+        ))
     })
 }
 

@@ -73,14 +73,24 @@ impl Threads {
     /// `wanted` threads or, by default, as many as there are both cores and work for.
     pub fn new(wanted: Option<usize>, worthwhile: usize) -> Result<Self> {
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
-        let count = wanted.unwrap_or_else(|| if worthwhile > 1 { worthwhile.min(cores()).min(MAX_THREADS) } else { 1 });
-        ensure!((1..=MAX_THREADS).contains(&count), "threads must be from 1 to {MAX_THREADS}, not {count}");
+        let count = wanted.unwrap_or_else(|| {
+            if worthwhile > 1 { worthwhile.min(cores()).min(MAX_THREADS) } else { 1 }
+        });
+        ensure!(
+            (1..=MAX_THREADS).contains(&count),
+            "threads must be from 1 to {MAX_THREADS}, not {count}"
+        );
         Ok(Self { count, pool: None })
     }
 
     /// Calls `work` on equal shares of `data`, each with the index of its first row.
     /// Returns the error of the first share that has one.
-    pub fn run<D: Rows>(&mut self, rows: usize, data: D, work: impl Fn(usize, D) -> Result<()> + Sync) -> Result<()> {
+    pub fn run<D: Rows>(
+        &mut self,
+        rows: usize,
+        data: D,
+        work: impl Fn(usize, D) -> Result<()> + Sync,
+    ) -> Result<()> {
         let shares = self.count.min(rows);
         let Some(pool) = (shares > 1).then(|| self.pool()).flatten() else {
             return work(0, data);
@@ -112,7 +122,10 @@ impl Threads {
     fn pool(&mut self) -> Option<&ThreadPool> {
         self.forget_inherited_pool();
         if self.pool.is_none() {
-            self.pool = Some((std::process::id(), ThreadPoolBuilder::new().num_threads(self.count - 1).build().ok()?));
+            self.pool = Some((
+                std::process::id(),
+                ThreadPoolBuilder::new().num_threads(self.count - 1).build().ok()?,
+            ));
         }
         self.pool.as_ref().map(|(_, pool)| pool)
     }

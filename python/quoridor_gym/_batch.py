@@ -70,7 +70,9 @@ class BatchEnv:
         self._options: dict[str, Any] = {
             "num_envs": self.num_envs,
             "max_plies": self.max_plies,
-            "autoreset": _checks.choice("autoreset", autoreset, ("same_step", "next_step", "disabled")),
+            "autoreset": _checks.choice(
+                "autoreset", autoreset, ("same_step", "next_step", "disabled")
+            ),
             "on_illegal": _checks.choice("on_illegal", on_illegal, ("raise", "forfeit")),
             "threads": _checks.threads(threads),
             "dtype": _checks.dtype(dtype),
@@ -144,7 +146,9 @@ class BatchEnv:
         cores = handles(states)
         if indices is None and len(cores) != self.num_envs:
             raise ValueError(f"expected {self.num_envs} states, or indices, but got {len(cores)}")
-        listed = _checks.integers("indices", range(len(cores)) if indices is None else indices, len(cores))
+        listed = _checks.integers(
+            "indices", range(len(cores)) if indices is None else indices, len(cores)
+        )
         envs = [_checks.integer("an index", env, 0, self.num_envs - 1) for env in listed.tolist()]
         if len(set(envs)) < len(envs):
             raise ValueError("indices must not name an env twice")

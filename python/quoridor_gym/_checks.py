@@ -78,7 +78,9 @@ def seed(value: int | None) -> int:
     if value is None:
         return secrets.randbits(64)
     value = integer("seed", value, 0)
-    return int(np.random.SeedSequence(value).generate_state(1, np.uint64)[0]) if value >> 64 else value
+    return (
+        int(np.random.SeedSequence(value).generate_state(1, np.uint64)[0]) if value >> 64 else value
+    )
 
 
 def integers(name: str, values: ArrayLike, count: int) -> NDArray[np.int64]:

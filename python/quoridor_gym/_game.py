@@ -54,7 +54,9 @@ class Game:
             "pellets": pellets,
         }
         given = {name: _plain(name, value) for name, value in options.items() if value is not None}
-        self.__setstate__(json.dumps({"variant": _checks.instance("variant", variant, str), **given}))
+        self.__setstate__(
+            json.dumps({"variant": _checks.instance("variant", variant, str), **given})
+        )
 
     @classmethod
     def from_json(cls, text: str) -> Self:
@@ -200,7 +202,9 @@ class Game:
         changed: dict[str, Any] = {}
         for names in (["size", "players"], self._options):
             usual = Game(self.variant, **changed)._options
-            changed |= {name: self._options[name] for name in names if self._options[name] != usual[name]}
+            changed |= {
+                name: self._options[name] for name in names if self._options[name] != usual[name]
+            }
         options = "".join(f", {name}={value!r}" for name, value in changed.items())
         return f"Game({self.variant!r}{options})"
 

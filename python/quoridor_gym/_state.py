@@ -27,7 +27,9 @@ class State:
     _game: "Game"
 
     def __init__(self) -> None:
-        raise TypeError("get a State from a Game: initial_state, state_from_moves or state_from_fen")
+        raise TypeError(
+            "get a State from a Game: initial_state, state_from_moves or state_from_fen"
+        )
 
     @classmethod
     def _wrap(cls, game: "Game", core: "_core.State") -> Self:

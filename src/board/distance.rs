@@ -1,6 +1,6 @@
 //! Breadth-first search, a whole layer at a time. Pawns are never obstacles.
 
-use super::{Direction, Grid, Point, Word};
+use super::{Axis, Direction, Grid, Point, Word};
 
 /// The edges that pawns can cross.
 #[derive(Clone, Copy, Debug)]
@@ -10,6 +10,14 @@ pub struct Passages<W> {
 }
 
 impl<W: Word> Passages<W> {
+    /// The passages that one more wall would leave, whether or not it is legal.
+    #[inline(always)]
+    pub fn with_wall(mut self, axis: Axis, centre: Point) -> Self {
+        let middle = W::single(centre);
+        self.open[axis as usize] &= !(middle | middle >> [1, self.stride][axis as usize]);
+        self
+    }
+
     /// Whether no wall or border stops a step from `square`.
     #[inline(always)]
     pub fn allows(&self, grid: &Grid<W>, square: Point, direction: Direction) -> bool {
@@ -31,10 +39,14 @@ impl<W: Word> Passages<W> {
     #[inline(always)]
     pub fn neighbours(&self, squares: W) -> W {
         let [south, west] = self.open;
-        squares << self.stride & south | (squares & south) >> self.stride | squares << 1 & west | (squares & west) >> 1
+        squares << self.stride & south
+            | (squares & south) >> self.stride
+            | squares << 1 & west
+            | (squares & west) >> 1
     }
 
     /// The squares at 0, 1, 2, … steps from the nearest of `squares`.
+    #[inline(always)]
     pub fn layers(self, squares: W) -> impl Iterator<Item = W> {
         let (mut next, mut seen) = (squares, squares);
         std::iter::from_fn(move || {
@@ -46,9 +58,17 @@ impl<W: Word> Passages<W> {
     }
 
     /// The fewest steps from `square` to any of `target`.
-    #[inline]
+    #[inline(always)]
     pub fn distance(self, square: Point, target: W) -> Option<usize> {
-        self.layers(W::single(square)).position(|layer| (layer & target).any())
+        let (mut reached, mut steps) = (W::single(square), 0);
+        while !(reached & target).any() {
+            let wider = reached | self.neighbours(reached);
+            if wider == reached {
+                return None;
+            }
+            (reached, steps) = (wider, steps + 1);
+        }
+        Some(steps)
     }
 
     /// The squares of one shortest path from `square` to any of `target`, both ends included.
@@ -110,6 +130,8 @@ impl<W: Word> DistanceMap<W> {
     #[inline(always)]
     pub fn layers(&self) -> impl Iterator<Item = (&W, u8)> + Clone {
         let digits = self.digits[..=self.significant].iter().enumerate();
-        digits.map(|(digit, squares)| (squares, if digit < self.significant { 1 } else { u8::MAX } << digit))
+        digits.map(|(digit, squares)| {
+            (squares, if digit < self.significant { 1 } else { u8::MAX } << digit)
+        })
     }
 }

@@ -72,7 +72,9 @@ impl<W: Word> Grid<W> {
     pub fn new(width: usize, height: usize) -> Self {
         let stride = width + 1;
         let block = |file: usize, rank: usize| {
-            W::of((rank..height).flat_map(|y| (file..width).map(move |x| (y * stride + x) as Point)))
+            W::of(
+                (rank..height).flat_map(|y| (file..width).map(move |x| (y * stride + x) as Point)),
+            )
         };
         Self {
             width,
@@ -122,7 +124,10 @@ impl<W: Word> Grid<W> {
     /// The number of a square, if it is on the board.
     pub fn locate(&self, square: Square) -> Result<Point> {
         let Self { width, height, .. } = *self;
-        ensure!(square.file < width && square.rank < height, "{square} is off the {width}×{height} board");
+        ensure!(
+            square.file < width && square.rank < height,
+            "{square} is off the {width}×{height} board"
+        );
         Ok(self.point(square.file, square.rank))
     }
 

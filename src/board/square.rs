@@ -19,7 +19,9 @@ impl Square {
         let digit = |byte: u8| usize::from(byte - b'0');
         let (letter, rank) = match *name.as_bytes() {
             [letter, ones @ b'1'..=b'9'] => (letter, digit(ones)),
-            [letter, tens @ b'1'..=b'9', ones @ b'0'..=b'9'] => (letter, 10 * digit(tens) + digit(ones)),
+            [letter, tens @ b'1'..=b'9', ones @ b'0'..=b'9'] => {
+                (letter, 10 * digit(tens) + digit(ones))
+            }
             _ => return None,
         };
         let file = letter.is_ascii_alphabetic().then(|| letter.to_ascii_lowercase() - b'a')?;
@@ -45,11 +47,13 @@ pub struct Wall {
 impl Wall {
     /// Reads `e3h` or `he3`, in either case.
     pub fn parse(name: &str) -> Option<Self> {
-        [(Axis::Horizontal, ['h', 'H']), (Axis::Vertical, ['v', 'V'])].into_iter().find_map(|(axis, mark)| {
-            let spellings = [name.strip_suffix(mark), name.strip_prefix(mark)];
-            let square = spellings.into_iter().flatten().find_map(Square::parse)?;
-            Some(Self { square, axis })
-        })
+        [(Axis::Horizontal, ['h', 'H']), (Axis::Vertical, ['v', 'V'])].into_iter().find_map(
+            |(axis, mark)| {
+                let spellings = [name.strip_suffix(mark), name.strip_prefix(mark)];
+                let square = spellings.into_iter().flatten().find_map(Square::parse)?;
+                Some(Self { square, axis })
+            },
+        )
     }
 }
 

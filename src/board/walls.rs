@@ -78,7 +78,10 @@ impl<W: Word> Walls<W> {
     pub fn vacant(&self, grid: &Grid<W>) -> [W; 2] {
         let [east, north] = grid.units();
         let [horizontal, vertical] = self.centres;
-        [grid.centres & !(vertical | widen(horizontal, east)), grid.centres & !(horizontal | widen(vertical, north))]
+        [
+            grid.centres & !(vertical | widen(horizontal, east)),
+            grid.centres & !(horizontal | widen(vertical, north)),
+        ]
     }
 
     /// By axis, the centres at which a wall may be placed.
@@ -186,7 +189,12 @@ fn heading<W: Word>(grid: &Grid<W>, square: Point, goal: Goal) -> Option<Directi
         Goal::Side(side) => grid.squares.has(grid.next(square, side)).then_some(side),
         Goal::Square(goal) => {
             let (from, to) = (grid.square(square), grid.square(goal));
-            let behind = [from.rank < to.rank, from.file < to.file, from.rank > to.rank, from.file > to.file];
+            let behind = [
+                from.rank < to.rank,
+                from.file < to.file,
+                from.rank > to.rank,
+                from.file > to.file,
+            ];
             Direction::ALL.into_iter().find(|&direction| behind[direction as usize])
         }
     }

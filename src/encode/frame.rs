@@ -36,8 +36,10 @@ impl Frame {
             Direction::West => grid.point(width - shrink - row, column),
         };
         let cells = || (0..height).flat_map(|row| (0..width).map(move |column| (row, column)));
-        let anchors: Vec<Point> = cells().map(|(row, column)| turn(row + 1, column + 1, 0)).collect();
-        let centres: Vec<Point> = anchors.iter().copied().filter(|&point| grid.centres.has(point)).collect();
+        let anchors: Vec<Point> =
+            cells().map(|(row, column)| turn(row + 1, column + 1, 0)).collect();
+        let centres: Vec<Point> =
+            anchors.iter().copied().filter(|&point| grid.centres.has(point)).collect();
         let mut slots = vec![0; W::BITS];
         for (slot, &centre) in (0..).zip(&centres) {
             slots[usize::from(centre)] = slot;
@@ -73,11 +75,15 @@ impl Frame {
     #[inline(always)]
     pub fn encode(&self, any: Move) -> usize {
         match any {
-            Move::Step(Step(step)) => usize::from(step & 4 | step.wrapping_sub(self.quarter_turns) & 3),
+            Move::Step(Step(step)) => {
+                usize::from(step & 4 | step.wrapping_sub(self.quarter_turns) & 3)
+            }
             Move::Pass => PASS,
             Move::Wall(axis, centre) => {
                 let block = (axis as usize + usize::from(self.quarter_turns)) % 2;
-                FIRST_WALL + block * self.centres.len() + usize::from(self.slots[usize::from(centre)])
+                FIRST_WALL
+                    + block * self.centres.len()
+                    + usize::from(self.slots[usize::from(centre)])
             }
         }
     }

@@ -27,12 +27,19 @@ pub struct Gather {
 impl Gather {
     /// Reads `points` in the order given.
     pub fn new(points: Vec<Point>) -> Self {
-        let table = |entry: fn(Point) -> u8| std::array::from_fn(|output| points.get(output).map_or(0, |&point| entry(point)));
+        let table = |entry: fn(Point) -> u8| {
+            std::array::from_fn(|output| points.get(output).map_or(0, |&point| entry(point)))
+        };
         let mut outputs = vec![None; points.iter().max().map_or(0, |&last| usize::from(last) + 1)];
         for (output, &point) in (0..).zip(&points) {
             outputs[usize::from(point)] = Some(output);
         }
-        Self { bytes: table(|point| (point / 8) as u8), bits: table(|point| 1 << (point % 8)), outputs, len: points.len() }
+        Self {
+            bytes: table(|point| (point / 8) as u8),
+            bits: table(|point| 1 << (point % 8)),
+            outputs,
+            len: points.len(),
+        }
     }
 
     /// How many bytes it writes.
@@ -44,7 +51,12 @@ impl Gather {
     /// Sets each of the first [`Gather::len`] bytes of `out` to the OR of the values of the layers
     /// that hold its point. Later bytes may be overwritten, so fill an array from front to back.
     #[inline(always)]
-    pub fn write<'a, S: Simd, W: Word>(&self, simd: S, layers: impl Iterator<Item = (&'a W, u8)> + Clone, out: &mut [u8]) {
+    pub fn write<'a, S: Simd, W: Word>(
+        &self,
+        simd: S,
+        layers: impl Iterator<Item = (&'a W, u8)> + Clone,
+        out: &mut [u8],
+    ) {
         if W::BITS > VECTOR_BITS {
             return self.write_plainly(layers, out);
         }
@@ -84,10 +96,16 @@ impl Gather {
         }
     }
 
-    fn write_plainly<'a, W: Word>(&self, layers: impl Iterator<Item = (&'a W, u8)>, out: &mut [u8]) {
+    fn write_plainly<'a, W: Word>(
+        &self,
+        layers: impl Iterator<Item = (&'a W, u8)>,
+        out: &mut [u8],
+    ) {
         out[..self.len].fill(0);
         for (board, value) in layers {
-            for output in board.points().filter_map(|point| *self.outputs.get(usize::from(point))?) {
+            for output in
+                board.points().filter_map(|point| *self.outputs.get(usize::from(point))?)
+            {
                 out[usize::from(output)] |= value;
             }
         }

@@ -54,11 +54,16 @@ impl<R: Planes> Observer<R> {
         let table = rules.table();
         let cells = table.grid.width * table.grid.height;
         let mut planes = rules.planes();
-        planes.extend((0..table.sides).map(|index| Plane::count(rules.map_name(index), cells.min(255) as u8)));
+        planes.extend(
+            (0..table.sides).map(|index| Plane::count(rules.map_name(index), cells.min(255) as u8)),
+        );
         Self {
             level: Level::new(),
             frames: table.seats.iter().map(|seat| Frame::new(&table.grid, seat.facing)).collect(),
-            scales: planes.iter().flat_map(|plane| std::iter::repeat_n(plane.scale.into(), cells)).collect(),
+            scales: planes
+                .iter()
+                .flat_map(|plane| std::iter::repeat_n(plane.scale.into(), cells))
+                .collect(),
             planes: planes.into(),
             rules,
         }
@@ -104,7 +109,8 @@ impl<R: Planes> Observer<R> {
             return Err(invalid!("mirroring is no symmetry of this game: {reason}"));
         }
         let [_, height, width] = self.shape(true);
-        let rows = self.planes.iter().flat_map(|plane| std::iter::repeat_n(plane, height)).enumerate();
+        let rows =
+            self.planes.iter().flat_map(|plane| std::iter::repeat_n(plane, height)).enumerate();
         let elements = rows.flat_map(|(row, plane)| {
             let (start, used) = (row * width, width - usize::from(plane.marks_walls));
             (start..start + used).rev().chain(start + used..start + width)
@@ -113,7 +119,12 @@ impl<R: Planes> Observer<R> {
     }
 
     /// Writes one observation for each view.
-    pub fn observe<'a>(&self, views: impl IntoIterator<Item = View<'a, R>>, distances: bool, mut out: Observations) {
+    pub fn observe<'a>(
+        &self,
+        views: impl IntoIterator<Item = View<'a, R>>,
+        distances: bool,
+        mut out: Observations,
+    ) {
         let size = self.shape(distances).iter().product();
         for (row, view) in views.into_iter().enumerate() {
             let mut maps = [DistanceMap::BLANK; MAX_SEATS];
@@ -124,7 +135,12 @@ impl<R: Planes> Observer<R> {
 
     /// Like [`Observer::observe`], keeping the distance maps in `maps`: one for each side of each
     /// view, or none at all. The caller blanks the target of any map whose walls have changed.
-    pub fn observe_cached(&self, views: &[View<R>], maps: &mut [DistanceMap<R::Word>], out: Observations) {
+    pub fn observe_cached(
+        &self,
+        views: &[View<R>],
+        maps: &mut [DistanceMap<R::Word>],
+        out: Observations,
+    ) {
         thread_local! {
             static COUNTS: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
         }
@@ -139,7 +155,13 @@ impl<R: Planes> Observer<R> {
         }
     }
 
-    fn paint_all(&self, views: &[View<R>], maps: &mut [DistanceMap<R::Word>], size: usize, out: &mut [u8]) {
+    fn paint_all(
+        &self,
+        views: &[View<R>],
+        maps: &mut [DistanceMap<R::Word>],
+        size: usize,
+        out: &mut [u8],
+    ) {
         let each = if maps.is_empty() { 0 } else { self.rules.table().sides };
         dispatch!(self.level, simd => for (row, &view) in views.iter().enumerate() {
             self.paint(simd, view, &mut maps[row * each..][..each], &mut out[row * size..]);
@@ -147,7 +169,13 @@ impl<R: Planes> Observer<R> {
     }
 
     #[inline(always)]
-    fn paint<S: Simd>(&self, simd: S, (state, viewer): View<R>, maps: &mut [DistanceMap<R::Word>], out: &mut [u8]) {
+    fn paint<S: Simd>(
+        &self,
+        simd: S,
+        (state, viewer): View<R>,
+        maps: &mut [DistanceMap<R::Word>],
+        out: &mut [u8],
+    ) {
         let rules = &self.rules;
         for (side, map) in maps.iter_mut().enumerate() {
             let target = rules.target(state, side);

@@ -41,6 +41,7 @@ impl<W: Word> Planes for PacMan<W> {
 
     fn asymmetry(&self) -> Option<&'static str> {
         let (grid, exit) = (self.grid(), self.exit().nth(0));
-        (2 * grid.square(exit).file + 1 != grid.width).then_some("it would move the exit, which is off the middle file")
+        (2 * grid.square(exit).file + 1 != grid.width)
+            .then_some("it would move the exit, which is off the middle file")
     }
 }

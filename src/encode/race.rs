@@ -10,7 +10,9 @@ use crate::rules::{Race, Rules, State};
 impl<W: Word> Planes for Race<W> {
     fn planes(&self) -> Vec<Plane> {
         let most_walls = self.table().purses.iter().copied().max().unwrap_or(0);
-        let each_seat = |name: &'static str, most| (0..self.players()).map(move |seat| Plane::count(format!("{name}_{seat}"), most));
+        let each_seat = |name: &'static str, most| {
+            (0..self.players()).map(move |seat| Plane::count(format!("{name}_{seat}"), most))
+        };
         (each_seat("pawn", 1).chain(Plane::walls()).chain(each_seat("walls_left", most_walls)))
             .chain(each_seat("goal", 1))
             .chain([Plane::flag("mover")])
@@ -44,6 +46,7 @@ impl<W: Word> Planes for Race<W> {
     }
 
     fn asymmetry(&self) -> Option<&'static str> {
-        (self.players() > 2).then_some("with three or four players it would reverse the order of play")
+        (self.players() > 2)
+            .then_some("with three or four players it would reverse the order of play")
     }
 }

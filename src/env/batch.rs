@@ -1,11 +1,11 @@
 //! Many games stepped together.
 
-use fearless_simd::dispatch;
 use serde::Deserialize;
 
 use super::episode::{Episode, Referee};
 use super::outputs::{Envs, Finals, Flagged, Report, Views};
 use crate::board::DistanceMap;
+use crate::cpu::with_bit_instructions;
 use crate::encode::{Dtype, Observer, Planes};
 use crate::error::{Result, ensure, filled};
 use crate::notation::check;
@@ -78,7 +78,13 @@ impl<R: Planes> Batch<R> {
         let (rules, envs) = (&observer.rules, options.num_envs);
         let maps_each = if options.distances { rules.table().sides } else { 0 };
         Ok(Self {
-            referee: Referee::new(rules.clone(), options.max_plies, options.opening_plies, options.shaping, options.gamma),
+            referee: Referee::new(
+                rules.clone(),
+                options.max_plies,
+                options.opening_plies,
+                options.shaping,
+                options.gamma,
+            ),
             episodes: filled(Episode::new(rules, rules.initial_state(0), Rng::new(0, 0)), envs)?,
             maps: filled(DistanceMap::BLANK, envs * maps_each)?,
             accepted: filled(Move::Pass, envs)?,
@@ -106,7 +112,11 @@ impl<R: Planes> Batch<R> {
     /// Puts each state into its env.
     pub fn set_states(&mut self, states: &[(usize, &State<R>)]) -> Result<()> {
         for &(env, state) in states {
-            ensure!(env < self.episodes.len(), "there is no env {env} in a batch of {}", self.episodes.len());
+            ensure!(
+                env < self.episodes.len(),
+                "there is no env {env} in a batch of {}",
+                self.episodes.len()
+            );
             ensure!(
                 state.winner.is_none() || self.options.autoreset != Autoreset::SameStep,
                 "env {env}: the game is over, and a batch with same-step reset holds running games only"
@@ -131,9 +141,17 @@ impl<R: Planes> Batch<R> {
     pub fn sample(&mut self, actions: &mut [i64]) -> Result<()> {
         let Self { observer, episodes, threads, .. } = self;
         threads.run(episodes.len(), (&mut episodes[..], actions), |_, (episodes, actions)| {
-            dispatch!(observer.level, _ => for (episode, action) in episodes.iter_mut().zip(actions) {
-                *action = observer.encode(&episode.state, episode.moves.sample(&mut episode.sampler)) as i64;
-            });
+            with_bit_instructions(
+                observer.level,
+                #[inline(always)]
+                || {
+                    for (episode, action) in episodes.iter_mut().zip(actions) {
+                        *action = observer
+                            .encode(&episode.state, episode.moves.sample(&mut episode.sampler))
+                            as i64;
+                    }
+                },
+            );
             Ok(())
         })
     }
@@ -141,48 +159,76 @@ impl<R: Planes> Batch<R> {
     /// Checks the actions of the coming step, and changes no env. Ended envs ignore theirs.
     pub fn accept(&mut self, actions: &[i64]) -> Result<()> {
         let Self { observer, options, episodes, accepted, threads, .. } = self;
-        ensure!(actions.len() == episodes.len(), "expected {} actions, one for each env, not {}", episodes.len(), actions.len());
-        threads.run(actions.len(), ((&episodes[..], actions), &mut accepted[..]), |first, ((episodes, actions), accepted)| {
-            for (env, ((episode, &action), accepted)) in (first..).zip(episodes.iter().zip(actions).zip(accepted)) {
-                if episode.ended() {
-                    continue;
+        ensure!(
+            actions.len() == episodes.len(),
+            "expected {} actions, one for each env, not {}",
+            episodes.len(),
+            actions.len()
+        );
+        threads.run(
+            actions.len(),
+            ((&episodes[..], actions), &mut accepted[..]),
+            |first, ((episodes, actions), accepted)| {
+                for (env, ((episode, &action), accepted)) in
+                    (first..).zip(episodes.iter().zip(actions).zip(accepted))
+                {
+                    if episode.ended() {
+                        continue;
+                    }
+                    *accepted = observer
+                        .decode(&episode.state, action)
+                        .map_err(|error| error.at(format!("env {env}")))?;
+                    if options.on_illegal == OnIllegal::Raise && !episode.moves.contains(*accepted)
+                    {
+                        check(&observer.rules, &episode.state, *accepted)
+                            .map_err(|error| error.at(format!("env {env}, action {action}")))?;
+                    }
                 }
-                *accepted = observer.decode(&episode.state, action).map_err(|error| error.at(format!("env {env}")))?;
-                if options.on_illegal == OnIllegal::Raise && !episode.moves.contains(*accepted) {
-                    check(&observer.rules, &episode.state, *accepted).map_err(|error| error.at(format!("env {env}, action {action}")))?;
-                }
-            }
-            Ok(())
-        })
+                Ok(())
+            },
+        )
     }
 
     /// Plays the accepted actions. Returns how many games await [`Batch::autoreset`].
     pub fn step(&mut self, views: Views, report: Report) -> Result<usize> {
         let Self { observer, options, referee, episodes, maps, accepted, ended, threads } = self;
         let (rules, players) = (&observer.rules, observer.rules.players());
-        let (rows, inputs) = (episodes.len(), (Envs { episodes, maps }, (&accepted[..], &mut ended[..])));
-        threads.run(rows, (inputs, (views, report)), |_, ((mut envs, (accepted, ended)), (mut views, mut report))| {
-            for rows in envs.blocks() {
-                dispatch!(observer.level, _ => for row in rows.clone() {
-                    let (episode, mut rewards) = (&mut envs.episodes[row], Default::default());
-                    if !episode.ended() {
-                        rewards = referee.play(episode, accepted[row]);
-                        episode.length = episode.length.saturating_add(1);
-                    } else if options.autoreset == Autoreset::NextStep {
-                        referee.reset(episode);
-                    }
-                    for (seat, reward) in rewards.into_iter().enumerate() {
-                        if seat < players {
-                            report.rewards[row * players + seat] = reward;
-                        }
-                    }
-                    report.write(row, rules, episode);
-                    ended[row] = episode.ended() && options.autoreset == Autoreset::SameStep;
-                });
-                envs.show(observer, rows, &mut views, mover);
-            }
-            Ok(())
-        })?;
+        let (rows, inputs) =
+            (episodes.len(), (Envs { episodes, maps }, (&accepted[..], &mut ended[..])));
+        threads.run(
+            rows,
+            (inputs, (views, report)),
+            |_, ((mut envs, (accepted, ended)), (mut views, mut report))| {
+                for rows in envs.blocks() {
+                    with_bit_instructions(
+                        observer.level,
+                        #[inline(always)]
+                        || {
+                            for row in rows.clone() {
+                                let (episode, mut rewards) =
+                                    (&mut envs.episodes[row], Default::default());
+                                if !episode.ended() {
+                                    rewards = referee.play(episode, accepted[row]);
+                                    episode.length = episode.length.saturating_add(1);
+                                } else if options.autoreset == Autoreset::NextStep {
+                                    referee.reset(episode);
+                                }
+                                for (seat, reward) in rewards.into_iter().enumerate() {
+                                    if seat < players {
+                                        report.rewards[row * players + seat] = reward;
+                                    }
+                                }
+                                report.write(row, rules, episode);
+                                ended[row] =
+                                    episode.ended() && options.autoreset == Autoreset::SameStep;
+                            }
+                        },
+                    );
+                    envs.show(observer, rows, &mut views, mover);
+                }
+                Ok(())
+            },
+        )?;
         Ok(ended.iter().filter(|&&ended| ended).count())
     }
 
@@ -190,7 +236,8 @@ impl<R: Planes> Batch<R> {
     pub fn autoreset(&mut self, views: Views, finals: Finals) -> Result<()> {
         let Self { observer, options, referee, episodes, maps, ended, threads, .. } = self;
         let size = observer.shape(options.distances).iter().product();
-        let (rows, data) = (episodes.len(), (Envs { episodes, maps }, (views, Flagged { ended, finals })));
+        let (rows, data) =
+            (episodes.len(), (Envs { episodes, maps }, (views, Flagged { ended, finals })));
         threads.run(rows, data, |_, (mut envs, (mut views, Flagged { ended, mut finals }))| {
             let mut kept = 0;
             for block in envs.blocks() {
@@ -200,10 +247,16 @@ impl<R: Planes> Batch<R> {
                     let rows = start..start + run.len();
                     start = rows.end;
                     if run[0] {
-                        finals.obs.rows(kept..kept + rows.len(), size).copy_from(views.obs.rows(rows.clone(), size));
-                        finals.player[kept..kept + rows.len()].copy_from_slice(&views.player[rows.clone()]);
+                        finals
+                            .obs
+                            .rows(kept..kept + rows.len(), size)
+                            .copy_from(views.obs.rows(rows.clone(), size));
+                        finals.player[kept..kept + rows.len()]
+                            .copy_from_slice(&views.player[rows.clone()]);
                         kept += rows.len();
-                        envs.episodes[rows.clone()].iter_mut().for_each(|episode| referee.reset(episode));
+                        envs.episodes[rows.clone()]
+                            .iter_mut()
+                            .for_each(|episode| referee.reset(episode));
                         envs.show(observer, rows, &mut views, mover);
                     }
                 }

@@ -44,7 +44,15 @@ impl<R: Rules> Episode<R> {
     /// An episode that starts at `state`.
     pub fn new(rules: &R, state: State<R>, mut luck: Rng) -> Self {
         let (moves, sampler) = (rules.moves(&state), luck.spawn());
-        Self { moves, sampler, length: 0, status: Status::Running, walls_changed: true, state, luck }
+        Self {
+            moves,
+            sampler,
+            length: 0,
+            status: Status::Running,
+            walls_changed: true,
+            state,
+            luck,
+        }
     }
 
     /// Starts again at `state`, and keeps the random streams.
@@ -95,7 +103,8 @@ impl<R: Rules> Referee<R> {
     pub fn reset(&self, episode: &mut Episode<R>) {
         let rules = &self.rules;
         let mut state = self.start;
-        state.mover = rules.table().first_player.unwrap_or_else(|| episode.luck.below(rules.players())) as u8;
+        state.mover =
+            rules.table().first_player.unwrap_or_else(|| episode.luck.below(rules.players())) as u8;
         if self.opening_plies > 0 {
             state = opening(rules, &state, self.opening_plies, &mut episode.luck).0;
         }
@@ -116,7 +125,10 @@ impl<R: Rules> Referee<R> {
         let (rules, state) = (&self.rules, &mut episode.state);
         if !episode.moves.contains(any) {
             (episode.status, episode.moves) = (Status::Forfeited, Moves::NONE);
-            return rules.table().returns(rules.table().seats[state.mover()].side).map(|reward| -reward);
+            return rules
+                .table()
+                .returns(rules.table().seats[state.mover()].side)
+                .map(|reward| -reward);
         }
         rules.play(state, any);
         episode.moves = rules.moves(state);
@@ -134,7 +146,9 @@ impl<R: Rules> Referee<R> {
         let before = self.potential(episode);
         let rewards = self.play_unshaped(episode, any);
         let after = self.potential(episode);
-        std::array::from_fn(|seat| rewards[seat] + self.shaping * (self.gamma * after[seat] - before[seat]))
+        std::array::from_fn(|seat| {
+            rewards[seat] + self.shaping * (self.gamma * after[seat] - before[seat])
+        })
     }
 
     /// By seat, its side's lead over the others' average, in board lengths. Zero once it is decided.
@@ -150,7 +164,12 @@ impl<R: Rules> Referee<R> {
 }
 
 /// Plays random plies, each a step or a wall with equal chance, none of which ends the game.
-pub fn opening<R: Rules>(rules: &R, start: &State<R>, plies: u32, rng: &mut Rng) -> (State<R>, Vec<Move>) {
+pub fn opening<R: Rules>(
+    rules: &R,
+    start: &State<R>,
+    plies: u32,
+    rng: &mut Rng,
+) -> (State<R>, Vec<Move>) {
     // On a tiny board every move may end the game. After this many dead ends, a short opening will do.
     const ATTEMPTS: usize = 100;
     let (mut state, mut played) = (*start, Vec::new());

@@ -88,9 +88,13 @@ impl<R: Planes> Envs<'_, R> {
             choices[index] = (&episode.moves, episode.state.mover());
             views.player[row] = seen[index].1 as i64;
         }
-        let (size, actions) = (observer.shape(maps_each > 0).iter().product(), observer.num_actions());
+        let (size, actions) =
+            (observer.shape(maps_each > 0).iter().product(), observer.num_actions());
         observer.observe_cached(&seen[..rows.len()], maps, views.obs.rows(rows.clone(), size));
-        observer.mask(&choices[..rows.len()], &mut views.mask[rows.start * actions..rows.end * actions]);
+        observer.mask(
+            &choices[..rows.len()],
+            &mut views.mask[rows.start * actions..rows.end * actions],
+        );
     }
 
     /// The rows, a block at a time.

@@ -37,15 +37,24 @@ impl<R: Planes> Batch<R> {
 
     /// Replaces the games with saved ones.
     pub fn restore(&mut self, text: &str) -> Result<()> {
-        let saved: Vec<Saved> =
-            serde_json::from_str(text).map_err(|error| invalid!("damaged saved batch: {}", excerpt(&error.to_string())))?;
-        ensure!(saved.len() == self.episodes.len(), "the saved batch has {} envs, not {}", saved.len(), self.episodes.len());
+        let saved: Vec<Saved> = serde_json::from_str(text)
+            .map_err(|error| invalid!("damaged saved batch: {}", excerpt(&error.to_string())))?;
+        ensure!(
+            saved.len() == self.episodes.len(),
+            "the saved batch has {} envs, not {}",
+            saved.len(),
+            self.episodes.len()
+        );
         let rules = &self.observer.rules;
         let restore = |Saved { position, ply, length, status, luck, sampler }| {
             let mut state = parse_fen(rules, &position)?;
             state.ply = ply;
-            let may_rest = status == Status::Running || self.options.autoreset != Autoreset::SameStep;
-            ensure!(may_rest && state.winner.is_some() == (status == Status::Won), "a saved game cannot be {status:?} at {position}");
+            let may_rest =
+                status == Status::Running || self.options.autoreset != Autoreset::SameStep;
+            ensure!(
+                may_rest && state.winner.is_some() == (status == Status::Won),
+                "a saved game cannot be {status:?} at {position}"
+            );
             let moves = if status == Status::Forfeited { Moves::NONE } else { rules.moves(&state) };
             Ok(Episode { moves, sampler, length, status, walls_changed: true, state, luck })
         };

@@ -8,7 +8,8 @@ use crate::error::{Error, Result, ensure, excerpt, invalid};
 use crate::rules::{Rules, State};
 
 const LONGEST_TEXT: usize = 1 << 24;
-const OUTCOME_WORDS: [&str; 8] = ["win", "wins", "won", "winner", "result", "resigns", "resigned", "draw"];
+const OUTCOME_WORDS: [&str; 8] =
+    ["win", "wins", "won", "winner", "result", "resigns", "resigned", "draw"];
 
 /// One game's moves, read but not yet played.
 #[derive(Debug, Default)]
@@ -44,16 +45,19 @@ impl MoveList {
     /// Plays the moves from `state`, and returns where they end.
     pub fn play<R: Rules>(&self, rules: &R, mut state: State<R>) -> Result<State<R>> {
         for (number, &(line, name)) in (1..).zip(&self.moves) {
-            let legal = read_move(rules, &state, name).map_err(|error| error.at(format_args!("line {line}, move {number}")))?;
+            let legal = read_move(rules, &state, name)
+                .map_err(|error| error.at(format_args!("line {line}, move {number}")))?;
             rules.play(&mut state, legal);
         }
         Ok(state)
     }
 
     fn read_line(&mut self, line: usize, tokens: &[&str]) -> Result<()> {
-        let after_last_move = tokens.iter().rposition(|token| looks_like_a_move(token)).map_or(0, |last| last + 1);
+        let after_last_move =
+            tokens.iter().rposition(|token| looks_like_a_move(token)).map_or(0, |last| last + 1);
         let (mut tokens, ending) = (tokens, &tokens[after_last_move..]);
-        let in_words = ending.iter().any(|token| OUTCOME_WORDS.contains(&token.to_lowercase().as_str()));
+        let in_words =
+            ending.iter().any(|token| OUTCOME_WORDS.contains(&token.to_lowercase().as_str()));
         if in_words {
             tokens = &tokens[..after_last_move];
         }
@@ -62,11 +66,18 @@ impl MoveList {
                 self.end_with(token)?;
                 continue;
             }
-            let name = Named::parse(token).map_err(|error| match self.moves.is_empty() && is_word(token) {
-                true => Error::IllegalMove(format!("{error}. If this line is a title, start it with #")),
-                false => error,
+            let name = Named::parse(token).map_err(|error| {
+                match self.moves.is_empty() && is_word(token) {
+                    true => Error::IllegalMove(format!(
+                        "{error}. If this line is a title, start it with #"
+                    )),
+                    false => error,
+                }
             })?;
-            ensure!(self.result.is_none(), "{name} comes after the result: a move list holds one game");
+            ensure!(
+                self.result.is_none(),
+                "{name} comes after the result: a move list holds one game"
+            );
             self.moves.push((line, name));
         }
         match ending.iter().find(|token| is_score(token)) {
@@ -78,8 +89,14 @@ impl MoveList {
 
     fn end_with(&mut self, result: &str) -> Result<()> {
         let result = result.replace(['–', '—'], "-");
-        match self.result.replace(result.clone()).filter(|earlier| is_score(earlier) && *earlier != result) {
-            Some(earlier) => Err(invalid!("the result {} contradicts {}", excerpt(&result), excerpt(&earlier))),
+        match self
+            .result
+            .replace(result.clone())
+            .filter(|earlier| is_score(earlier) && *earlier != result)
+        {
+            Some(earlier) => {
+                Err(invalid!("the result {} contradicts {}", excerpt(&result), excerpt(&earlier)))
+            }
             None => Ok(()),
         }
     }
@@ -87,14 +104,20 @@ impl MoveList {
 
 /// Splits a line at every common separator, keeping scores such as `1/2-1/2` whole.
 fn tokens(line: &str) -> Vec<&str> {
-    let separates = |letter: char| letter.is_whitespace() || ",;|:.()[]\"'`“”‘’…·•→\u{feff}\u{200b}".contains(letter);
+    let separates = |letter: char| {
+        letter.is_whitespace() || ",;|:.()[]\"'`“”‘’…·•→\u{feff}\u{200b}".contains(letter)
+    };
     let mut tokens = Vec::new();
     for chunk in line.split(separates) {
         if is_score(chunk) {
             tokens.push(chunk);
         } else {
             let parts = chunk.split(['-', '–', '—', '/', '>', '=', '*']);
-            tokens.extend(parts.map(|part| part.trim_matches(['!', '?', '+', '#'])).filter(|part| !part.is_empty()));
+            tokens.extend(
+                parts
+                    .map(|part| part.trim_matches(['!', '?', '+', '#']))
+                    .filter(|part| !part.is_empty()),
+            );
         }
     }
     tokens
@@ -107,7 +130,8 @@ fn is_score(token: &str) -> bool {
 
 /// Move numbers, and the labels that people put before moves.
 fn is_filler(token: &str) -> bool {
-    token.bytes().all(|byte| byte.is_ascii_digit()) || ["move", "moves"].iter().any(|label| token.eq_ignore_ascii_case(label))
+    token.bytes().all(|byte| byte.is_ascii_digit())
+        || ["move", "moves"].iter().any(|label| token.eq_ignore_ascii_case(label))
 }
 
 /// A move, or what may be one mistyped: `e10h`, but also `ee2` and `e2x`.
@@ -118,7 +142,8 @@ fn looks_like_a_move(token: &str) -> bool {
 }
 
 fn is_word(token: &str) -> bool {
-    token.chars().take_while(|letter| letter.is_alphabetic()).count() >= 2 && !looks_like_a_move(token)
+    token.chars().take_while(|letter| letter.is_alphabetic()).count() >= 2
+        && !looks_like_a_move(token)
 }
 
 /// A line with words, and with no move that this board has.

@@ -22,10 +22,12 @@ impl Named {
     pub fn parse(text: &str) -> Result<Self> {
         let text = text.trim();
         let pass = text.eq_ignore_ascii_case("pass").then_some(Self::Pass);
-        pass.or(Square::parse(text).map(Self::Square)).or(Wall::parse(text).map(Self::Wall)).ok_or_else(|| {
-            let hint = "write a square like e2, a wall like e3h or e3v, or pass";
-            Error::IllegalMove(format!("\"{}\" is not a move: {hint}", excerpt(text)))
-        })
+        pass.or(Square::parse(text).map(Self::Square))
+            .or(Wall::parse(text).map(Self::Wall))
+            .ok_or_else(|| {
+                let hint = "write a square like e2, a wall like e3h or e3v, or pass";
+                Error::IllegalMove(format!("\"{}\" is not a move: {hint}", excerpt(text)))
+            })
     }
 }
 
@@ -43,10 +45,12 @@ impl Display for Named {
 pub fn move_name<R: Rules>(rules: &R, state: &State<R>, any: Move) -> Result<Named> {
     let grid = rules.grid();
     Ok(match any {
-        Move::Step(step) => Named::Square(grid.square(aim(rules, state, step).ok_or_else(|| {
-            let from = grid.square(state.pawns[state.mover()]);
-            Error::IllegalMove(format!("that step from {from} would leave the board"))
-        })?)),
+        Move::Step(step) => {
+            Named::Square(grid.square(aim(rules, state, step).ok_or_else(|| {
+                let from = grid.square(state.pawns[state.mover()]);
+                Error::IllegalMove(format!("that step from {from} would leave the board"))
+            })?))
+        }
         Move::Wall(axis, centre) => Named::Wall(grid.wall(axis, centre)),
         Move::Pass => Named::Pass,
     })
@@ -60,7 +64,8 @@ pub fn parse_move<R: Rules>(rules: &R, state: &State<R>, name: Named) -> Result<
         Named::Square(square) => {
             let landing = grid.locate(square).map_err(illegal)?;
             let step = (0..8).map(Step).find(|&step| aim(rules, state, step) == Some(landing));
-            step.map(Move::Step).ok_or_else(|| Error::IllegalMove(step_refusal(rules, state, landing)))
+            step.map(Move::Step)
+                .ok_or_else(|| Error::IllegalMove(step_refusal(rules, state, landing)))
         }
         Named::Wall(wall) => Ok(Move::Wall(wall.axis, grid.locate_wall(wall).map_err(illegal)?)),
         Named::Pass => Ok(Move::Pass),
@@ -92,10 +97,17 @@ pub fn check<R: Rules>(rules: &R, state: &State<R>, any: Move) -> Result<Move> {
 }
 
 /// Why a wall cannot go on the board, if it cannot.
-pub(super) fn wall_refusal<W: Word>(grid: &Grid<W>, walls: &Walls<W>, axis: Axis, centre: Point) -> Option<String> {
+pub(super) fn wall_refusal<W: Word>(
+    grid: &Grid<W>,
+    walls: &Walls<W>,
+    axis: Axis,
+    centre: Point,
+) -> Option<String> {
     let wall = grid.wall(axis, centre);
     let (across, unit) = (Axis::BOTH[1 - axis as usize], grid.units()[axis as usize] as Point);
-    let placed = |axis: Axis, centre| walls.centres()[axis as usize].has(centre).then(|| grid.wall(axis, centre));
+    let placed = |axis: Axis, centre| {
+        walls.centres()[axis as usize].has(centre).then(|| grid.wall(axis, centre))
+    };
     Some(if placed(axis, centre).is_some() {
         format!("{wall} is already on the board")
     } else if let Some(other) = placed(across, centre) {
@@ -120,7 +132,9 @@ fn aim<R: Rules>(rules: &R, state: &State<R>, step: Step) -> Option<Point> {
         return Some(rules.landing(state, step));
     }
     let grid = rules.grid();
-    let next = |square, direction| Some(grid.next(square, direction)).filter(|&next| grid.squares.has(next));
+    let next = |square, direction| {
+        Some(grid.next(square, direction)).filter(|&next| grid.squares.has(next))
+    };
     let square = next(state.pawns[state.mover()], step.direction())?;
     if step.is_side_jump() { next(square, step.direction().turned(1)) } else { Some(square) }
 }
@@ -130,7 +144,10 @@ fn step_refusal<R: Rules>(rules: &R, state: &State<R>, landing: Point) -> String
     let (from, to) = (grid.square(state.pawns[mover]), grid.square(landing));
     if let Some(seat) = state.pawns.iter().position(|&pawn| pawn == landing) {
         format!("{to} is occupied by seat {seat}")
-    } else if Direction::ALL.into_iter().any(|direction| grid.next(state.pawns[mover], direction) == landing) {
+    } else if Direction::ALL
+        .into_iter()
+        .any(|direction| grid.next(state.pawns[mover], direction) == landing)
+    {
         format!("{to} is behind a wall from {from}, where seat {mover} stands")
     } else {
         format!("{to} is out of reach from {from}, where seat {mover} stands")

@@ -6,19 +6,30 @@ use crate::error::{Error, Result, ensure, excerpt, invalid};
 use crate::rules::{Rules, State};
 
 const LONGEST_TEXT: usize = 1 << 16;
-const FIELDS: [&str; 6] = ["horizontal walls", "vertical walls", "pawns", "walls left", "seat to move", "pellets"];
+const FIELDS: [&str; 6] =
+    ["horizontal walls", "vertical walls", "pawns", "walls left", "seat to move", "pellets"];
 
 /// The position string of a state.
 pub fn fen<R: Rules>(rules: &R, state: &State<R>) -> String {
     let grid = rules.grid();
     let name = |square| grid.square(square).to_string();
     let walls = |axis: Axis| {
-        state.walls.centres()[axis as usize].points().map(|centre| grid.wall(axis, centre).square.to_string()).collect()
+        state.walls.centres()[axis as usize]
+            .points()
+            .map(|centre| grid.wall(axis, centre).square.to_string())
+            .collect()
     };
     let pawns: Vec<_> = state.pawns[..rules.players()].iter().map(|&pawn| name(pawn)).collect();
-    let left: Vec<_> = state.walls_left[..rules.table().purses.len()].iter().map(u8::to_string).collect();
+    let left: Vec<_> =
+        state.walls_left[..rules.table().purses.len()].iter().map(u8::to_string).collect();
     let mover = (state.mover + 1).to_string();
-    let mut fields = vec![walls(Axis::Horizontal), walls(Axis::Vertical), pawns.join(" "), left.join(" "), mover];
+    let mut fields = vec![
+        walls(Axis::Horizontal),
+        walls(Axis::Vertical),
+        pawns.join(" "),
+        left.join(" "),
+        mover,
+    ];
     fields.extend(rules.items(state).map(|items| items.points().map(name).collect()));
     fields.join(" / ")
 }
@@ -53,15 +64,23 @@ pub fn parse_fen<R: Rules>(rules: &R, text: &str) -> Result<State<R>> {
 
 fn read_pawns<R: Rules>(rules: &R, field: &str) -> Result<Vec<Point>> {
     let pawns = distinct_squares(rules, field)?;
-    ensure!(pawns.len() == rules.players(), "the game has {} seats, not {}", rules.players(), pawns.len());
-    let arrived = rules.table().seats.iter().zip(&pawns).filter(|(seat, pawn)| seat.finish.has(**pawn));
+    ensure!(
+        pawns.len() == rules.players(),
+        "the game has {} seats, not {}",
+        rules.players(),
+        pawns.len()
+    );
+    let arrived =
+        rules.table().seats.iter().zip(&pawns).filter(|(seat, pawn)| seat.finish.has(**pawn));
     ensure!(arrived.count() <= 1, "more than one has reached its goal");
     Ok(pawns)
 }
 
 fn read_mover<R: Rules>(rules: &R, field: &str) -> Result<usize> {
     let seat = field.parse().ok().filter(|seat| (1..=rules.players()).contains(seat));
-    Ok(seat.ok_or_else(|| invalid!("expected 1 to {}, not \"{}\"", rules.players(), excerpt(field)))? - 1)
+    Ok(seat
+        .ok_or_else(|| invalid!("expected 1 to {}, not \"{}\"", rules.players(), excerpt(field)))?
+        - 1)
 }
 
 fn place_walls<R: Rules>(rules: &R, state: &mut State<R>, axis: Axis, field: &str) -> Result<()> {
@@ -78,10 +97,16 @@ fn place_walls<R: Rules>(rules: &R, state: &mut State<R>, axis: Axis, field: &st
 
 fn read_walls_left<R: Rules>(rules: &R, state: &mut State<R>, field: &str) -> Result<()> {
     let (purses, counts) = (&rules.table().purses, field.split_whitespace().collect::<Vec<_>>());
-    ensure!(counts.len() == purses.len(), "expected {} number(s), not {}", purses.len(), counts.len());
+    ensure!(
+        counts.len() == purses.len(),
+        "expected {} number(s), not {}",
+        purses.len(),
+        counts.len()
+    );
     for ((left, most), count) in state.walls_left.iter_mut().zip(purses).zip(counts) {
-        *left = (count.parse().ok().filter(|count| count <= most))
-            .ok_or_else(|| invalid!("expected 0 to {most}, the game's supply, not \"{}\"", excerpt(count)))?;
+        *left = (count.parse().ok().filter(|count| count <= most)).ok_or_else(|| {
+            invalid!("expected 0 to {most}, the game's supply, not \"{}\"", excerpt(count))
+        })?;
     }
     Ok(())
 }
@@ -101,9 +126,12 @@ fn squares(mut field: &str) -> Result<Vec<Square>> {
     let mut squares = Vec::new();
     while !field.is_empty() {
         let mut after_letter = field.char_indices().skip(1);
-        let end = after_letter.find(|(_, digit)| !digit.is_ascii_digit()).map_or(field.len(), |(end, _)| end);
+        let end = after_letter
+            .find(|(_, digit)| !digit.is_ascii_digit())
+            .map_or(field.len(), |(end, _)| end);
         let square = Square::parse(&field[..end]);
-        squares.push(square.ok_or_else(|| invalid!("expected a square at \"{}\"", excerpt(field)))?);
+        squares
+            .push(square.ok_or_else(|| invalid!("expected a square at \"{}\"", excerpt(field)))?);
         field = field[end..].trim_start();
     }
     Ok(squares)

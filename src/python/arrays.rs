@@ -1,7 +1,6 @@
 //! Numpy arrays for Rust to write into. All of the crate's `unsafe` is here.
 
 use std::ffi::c_int;
-use std::marker::PhantomData;
 
 use numpy::npyffi::{PY_ARRAY_API, npy_intp};
 use numpy::{Element, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods};
@@ -9,14 +8,53 @@ use pyo3::prelude::*;
 
 use crate::encode::{Dtype, Observations};
 
+/// Below this size, the allocator reuses memory well enough by itself.
+const RECYCLED_BYTES: usize = 1 << 16;
+/// A training loop holds one step's arrays while it asks for the next, and at times one more.
+const RECYCLED_ARRAYS: usize = 3;
+
 /// An array that only its owner may write to, for as long as the owner holds it.
 pub struct Out<T> {
     array: Py<PyArrayDyn<T>>,
     /// Keeps the elements alive and in place, whatever Python does to `array`.
-    _base: Option<Py<PyAny>>,
+    _base: Option<Py<PyArrayDyn<T>>>,
     address: usize,
     len: usize,
-    element: PhantomData<T>,
+}
+
+/// The memory of large arrays that were handed out, to use again once Python has dropped them.
+/// Freeing and allocating it would cost a page fault for every 4 KiB, at every step.
+pub struct Recycler<T>(Vec<Py<PyArrayDyn<T>>>);
+
+impl<T: Element + Copy> Recycler<T> {
+    pub fn new() -> Self {
+        Self(Vec::new())
+    }
+
+    /// An array that nobody else can see. Always ask for the same shape.
+    pub fn take(&mut self, py: Python, shape: &[usize], reusable: bool) -> PyResult<Out<T>> {
+        if reusable || shape.iter().product::<usize>() * size_of::<T>() < RECYCLED_BYTES {
+            return allocate(py, shape, reusable);
+        }
+        // Every view, tensor or buffer over an array holds a reference to it.
+        // SAFETY: the pointer is to a live object, and this thread is attached.
+        let unseen = |base: &Py<PyArrayDyn<T>>| unsafe { pyo3::ffi::Py_REFCNT(base.as_ptr()) } == 1;
+        let intact = |base: &Bound<PyArrayDyn<T>>| {
+            base.shape() == shape
+                && base.is_c_contiguous()
+                && base.is_instance_of::<PyArrayDyn<T>>()
+        };
+        let free = self.0.iter().rposition(|base| unseen(base) && intact(base.bind(py)));
+        let base = match free {
+            Some(free) => self.0.remove(free),
+            None => Out::new(py, shape)?.array,
+        };
+        if self.0.len() == RECYCLED_ARRAYS {
+            self.0.remove(0);
+        }
+        self.0.push(base.clone_ref(py));
+        Out::view(base.into_bound(py))
+    }
 }
 
 impl<T: Element + Copy> Out<T> {
@@ -25,19 +63,28 @@ impl<T: Element + Copy> Out<T> {
         // SAFETY: `shape` has the layout of `npy_intp`s and is only read. The call steals the
         // dtype's reference, and returns a new C-contiguous array of `T`, or null with an error set.
         let array = unsafe {
-            let (dims, dtype) = (shape.as_ptr() as *mut npy_intp, T::get_dtype(py).into_dtype_ptr());
+            let (dims, dtype) =
+                (shape.as_ptr() as *mut npy_intp, T::get_dtype(py).into_dtype_ptr());
             let array = PY_ARRAY_API.PyArray_Empty(py, shape.len() as c_int, dims, dtype, 0);
             Bound::from_owned_ptr_or_err(py, array)?.cast_into_unchecked::<PyArrayDyn<T>>()
         };
-        let (address, len) = (array.data() as usize, array.len());
-        Ok(Self { array: array.unbind(), _base: None, address, len, element: PhantomData })
+        Ok(Self {
+            address: array.data() as usize,
+            len: array.len(),
+            array: array.unbind(),
+            _base: None,
+        })
     }
 
-    /// An array to write again after Python has had it. Python gets a view, which cannot be resized.
-    pub fn reusable(py: Python, shape: &[usize]) -> PyResult<Self> {
-        let base = Self::new(py, shape)?;
-        let array = base.array.bind(py).call_method0("view")?.cast_into()?.unbind();
-        Ok(Self { array, _base: Some(base.array.into_any()), ..base })
+    /// A view of a contiguous array. Python cannot resize a view, so it is safe to write again.
+    fn view(base: Bound<PyArrayDyn<T>>) -> PyResult<Self> {
+        let array = base.call_method0(pyo3::intern!(base.py(), "view"))?.cast_into()?.unbind();
+        Ok(Self {
+            address: base.data() as usize,
+            len: base.len(),
+            array,
+            _base: Some(base.unbind()),
+        })
     }
 
     /// The array, for Python.
@@ -69,11 +116,16 @@ pub enum ObsOut {
 }
 
 impl ObsOut {
-    pub fn new(py: Python, dtype: Dtype, rows: usize, [planes, height, width]: [usize; 3], reusable: bool) -> PyResult<Self> {
+    pub fn new(
+        py: Python,
+        dtype: Dtype,
+        rows: usize,
+        [planes, height, width]: [usize; 3],
+    ) -> PyResult<Self> {
         let shape = [rows, planes, height, width];
         Ok(match dtype {
-            Dtype::Uint8 => Self::Uint8(allocate(py, &shape, reusable)?),
-            Dtype::Float32 => Self::Float32(allocate(py, &shape, reusable)?),
+            Dtype::Uint8 => Self::Uint8(Out::new(py, &shape)?),
+            Dtype::Float32 => Self::Float32(Out::new(py, &shape)?),
         })
     }
 
@@ -92,9 +144,14 @@ impl ObsOut {
     }
 }
 
-/// A new array, [`Out::reusable`] or not.
-pub fn allocate<T: Element + Copy>(py: Python, shape: &[usize], reusable: bool) -> PyResult<Out<T>> {
-    if reusable { Out::reusable(py, shape) } else { Out::new(py, shape) }
+/// A new array. A `reusable` one may be written again after Python has had it.
+pub fn allocate<T: Element + Copy>(
+    py: Python,
+    shape: &[usize],
+    reusable: bool,
+) -> PyResult<Out<T>> {
+    let out = Out::new(py, shape)?;
+    if reusable { Out::view(out.array.into_bound(py)) } else { Ok(out) }
 }
 
 impl FromPyObject<'_, '_> for Dtype {

@@ -5,14 +5,14 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use super::arrays::{ObsOut, Out, allocate};
+use super::arrays::{ObsOut, Out, Recycler, allocate};
 use super::game::{Erased, PyGame};
 use super::state::PyState;
-use crate::encode::{Observer, Planes};
+use crate::encode::{Dtype, Observer, Planes};
 use crate::env::{Autoreset, Batch, BatchOptions, Finals, Report, Views};
 use crate::error::{Result, invalid};
-use crate::random::Rng;
 use crate::games::with_game;
+use crate::random::Rng;
 
 /// The arrays of a step.
 struct Arrays {
@@ -31,7 +31,16 @@ impl Arrays {
         let Self { obs, mask, player, rewards, terminated, truncated, length, winner } = self;
         let views = Views { obs: obs.slice(), mask: mask.bytes(), player: player.slice() };
         let (terminated, truncated) = (terminated.bytes(), truncated.bytes());
-        (views, Report { rewards: rewards.slice(), terminated, truncated, length: length.slice(), winner: winner.slice() })
+        (
+            views,
+            Report {
+                rewards: rewards.slice(),
+                terminated,
+                truncated,
+                length: length.slice(),
+                winner: winner.slice(),
+            },
+        )
     }
 
     fn info<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
@@ -42,19 +51,30 @@ impl Arrays {
     }
 }
 
-/// With `copy=False`, the arrays that every step writes.
-#[derive(Default)]
-struct Supply(Option<Arrays>);
+/// Where a batch's arrays come from.
+struct Supply {
+    /// With `copy=False`, the arrays that every step writes.
+    kept: Option<Arrays>,
+    bytes: Recycler<u8>,
+    floats: Recycler<f32>,
+    masks: Recycler<bool>,
+}
 
 impl Supply {
     fn take<R: Planes>(&mut self, py: Python, batch: &Batch<R>) -> PyResult<Arrays> {
-        if let Some(arrays) = self.0.take() {
+        if let Some(arrays) = self.kept.take() {
             return Ok(arrays);
         }
-        let (observer, envs, reusable) = (&batch.observer, batch.options.num_envs, !batch.options.copy);
+        let (observer, envs, reusable) =
+            (&batch.observer, batch.options.num_envs, !batch.options.copy);
+        let [planes, height, width] = observer.shape(batch.options.distances);
+        let shape = [envs, planes, height, width];
         Ok(Arrays {
-            obs: ObsOut::new(py, batch.options.dtype, envs, observer.shape(batch.options.distances), reusable)?,
-            mask: allocate(py, &[envs, observer.num_actions()], reusable)?,
+            obs: match batch.options.dtype {
+                Dtype::Uint8 => ObsOut::Uint8(self.bytes.take(py, &shape, reusable)?),
+                Dtype::Float32 => ObsOut::Float32(self.floats.take(py, &shape, reusable)?),
+            },
+            mask: self.masks.take(py, &[envs, observer.num_actions()], reusable)?,
             player: allocate(py, &[envs], reusable)?,
             rewards: allocate(py, &[envs, observer.rules.players()], reusable)?,
             terminated: allocate(py, &[envs], reusable)?,
@@ -65,7 +85,7 @@ impl Supply {
     }
 
     fn put_back<R: Planes>(&mut self, batch: &Batch<R>, arrays: Arrays) {
-        self.0 = (!batch.options.copy).then_some(arrays);
+        self.kept = (!batch.options.copy).then_some(arrays);
     }
 }
 
@@ -97,13 +117,29 @@ type Stepped<'py> = (Py<PyAny>, Py<PyAny>, Py<PyAny>, Py<PyAny>, Bound<'py, PyDi
 impl PyBatch {
     #[new]
     fn new(game: Py<PyGame>, options: &str) -> Result<Self> {
-        let options: BatchOptions = serde_json::from_str(options).map_err(|error| invalid!("{error}"))?;
+        let options: BatchOptions =
+            serde_json::from_str(options).map_err(|error| invalid!("{error}"))?;
         let batch = with_game!(&game.get().game, observer => Box::new(Batch::new(observer.clone(), options)?) as Erased);
-        Ok(Self { game, batch, supply: Supply::default() })
+        Ok(Self {
+            game,
+            batch,
+            supply: Supply {
+                kept: None,
+                bytes: Recycler::new(),
+                floats: Recycler::new(),
+                masks: Recycler::new(),
+            },
+        })
     }
 
     /// Resets the envs in `mask`, or all. `seed` gives each its own stream, and `seeds` its own seed.
-    fn reset(&mut self, py: Python, seed: Option<u64>, seeds: Vec<Option<u64>>, mask: Option<Vec<bool>>) {
+    fn reset(
+        &mut self,
+        py: Python,
+        seed: Option<u64>,
+        seeds: Vec<Option<u64>>,
+        mask: Option<Vec<bool>>,
+    ) {
         with_batch!(self, batch => py.detach(|| {
             for env in (0..batch.options.num_envs).filter(|&env| mask.as_ref().is_none_or(|mask| mask.get(env) == Some(&true))) {
                 let own = seeds.get(env).copied().flatten().map(|seed| Rng::new(seed, 0));
@@ -123,8 +159,14 @@ impl PyBatch {
     }
 
     /// Steps every env. Returns `None`, with nothing changed, unless the actions are a plain int64 array.
-    fn step<'py>(&mut self, py: Python<'py>, actions: &Bound<'py, PyAny>) -> PyResult<Option<Stepped<'py>>> {
-        let Some(actions) = actions.cast_exact::<PyArray1<i64>>().ok().and_then(|array| array.to_vec().ok()) else {
+    fn step<'py>(
+        &mut self,
+        py: Python<'py>,
+        actions: &Bound<'py, PyAny>,
+    ) -> PyResult<Option<Stepped<'py>>> {
+        let Some(actions) =
+            actions.cast_exact::<PyArray1<i64>>().ok().and_then(|array| array.to_vec().ok())
+        else {
             return Ok(None);
         };
         with_batch!(self, batch => step(py, batch, &mut self.supply, &actions)).map(Some)
@@ -158,7 +200,12 @@ impl PyBatch {
     }
 }
 
-fn step<'py, R: Planes>(py: Python<'py>, batch: &mut Batch<R>, supply: &mut Supply, actions: &[i64]) -> PyResult<Stepped<'py>> {
+fn step<'py, R: Planes>(
+    py: Python<'py>,
+    batch: &mut Batch<R>,
+    supply: &mut Supply,
+    actions: &[i64],
+) -> PyResult<Stepped<'py>> {
     let mut arrays = supply.take(py, batch)?;
     let stepped = py.detach(|| {
         batch.accept(actions)?;
@@ -170,10 +217,20 @@ fn step<'py, R: Planes>(py: Python<'py>, batch: &mut Batch<R>, supply: &mut Supp
         info.set_item(intern!(py, "episode_length"), arrays.length.share(py))?;
         info.set_item(intern!(py, "winner"), arrays.winner.share(py))?;
         if batch.options.autoreset == Autoreset::SameStep {
-            let mut obs = ObsOut::new(py, batch.options.dtype, ended, batch.observer.shape(batch.options.distances), false)?;
+            let mut obs = ObsOut::new(
+                py,
+                batch.options.dtype,
+                ended,
+                batch.observer.shape(batch.options.distances),
+            )?;
             let mut player = Out::<i64>::new(py, &[ended])?;
             if ended > 0 {
-                py.detach(|| batch.autoreset(arrays.slices().0, Finals { obs: obs.slice(), player: player.slice() }))?;
+                py.detach(|| {
+                    batch.autoreset(
+                        arrays.slices().0,
+                        Finals { obs: obs.slice(), player: player.slice() },
+                    )
+                })?;
             }
             info.set_item(intern!(py, "final_obs"), obs.share(py))?;
             info.set_item(intern!(py, "final_player"), player.share(py))?;

@@ -10,9 +10,9 @@ use crate::board::Word;
 use crate::encode::{Dtype, Observer, Planes};
 use crate::error::{Result, ensure};
 use crate::games::Game;
+use crate::games::with_game;
 use crate::notation::{MoveList, parse_fen};
 use crate::rules::{Rules, State};
-use crate::games::with_game;
 
 /// A value whose type depends on the game's.
 pub type Erased = Box<dyn Any + Send + Sync>;
@@ -27,10 +27,18 @@ pub struct PyGame {
 
 impl PyGame {
     /// The positions of states that must all be of this game.
-    pub fn unwrap<'a, R: Planes>(&self, _: &Observer<R>, states: &'a [Py<PyState>]) -> Result<Vec<&'a State<R>>> {
+    pub fn unwrap<'a, R: Planes>(
+        &self,
+        _: &Observer<R>,
+        states: &'a [Py<PyState>],
+    ) -> Result<Vec<&'a State<R>>> {
         let unwrap = |(index, state): (usize, &'a Py<PyState>)| {
             let (state, game) = (state.get(), state.get().game.get());
-            ensure!(std::ptr::eq(game, self) || game.json == self.json, "state {index} is of another game: {}", game.json);
+            ensure!(
+                std::ptr::eq(game, self) || game.json == self.json,
+                "state {index} is of another game: {}",
+                game.json
+            );
             Ok(state.position())
         };
         states.iter().enumerate().map(unwrap).collect()
@@ -99,10 +107,17 @@ impl PyGame {
         })
     }
 
-    fn observe(&self, py: Python, states: Vec<Py<PyState>>, viewer: Option<usize>, dtype: Dtype, distances: bool) -> PyResult<Py<PyAny>> {
+    fn observe(
+        &self,
+        py: Python,
+        states: Vec<Py<PyState>>,
+        viewer: Option<usize>,
+        dtype: Dtype,
+        distances: bool,
+    ) -> PyResult<Py<PyAny>> {
         with_game!(&self.game, observer => {
             let states = self.unwrap(observer, &states)?;
-            let mut out = ObsOut::new(py, dtype, states.len(), observer.shape(distances), false)?;
+            let mut out = ObsOut::new(py, dtype, states.len(), observer.shape(distances))?;
             let views = states.iter().map(|&state| (state, viewer.unwrap_or(state.mover()) % observer.rules.players()));
             py.detach(|| observer.observe(views, distances, out.slice()));
             Ok(out.share(py))

@@ -13,8 +13,18 @@ use pyo3::prelude::*;
 
 use crate::error::{Error, Result, Stop};
 
-pyo3::create_exception!(quoridor_gym, IllegalMoveError, PyValueError, "A move that cannot be read or played.");
-pyo3::create_exception!(quoridor_gym, TooLargeError, PyMemoryError, "Work that needs more memory than it may have.");
+pyo3::create_exception!(
+    quoridor_gym,
+    IllegalMoveError,
+    PyValueError,
+    "A move that cannot be read or played."
+);
+pyo3::create_exception!(
+    quoridor_gym,
+    TooLargeError,
+    PyMemoryError,
+    "Work that needs more memory than it may have."
+);
 
 impl From<Error> for PyErr {
     fn from(error: Error) -> Self {
@@ -35,12 +45,16 @@ fn interruptibly<T: Send>(py: Python, work: impl FnOnce(&Stop) -> Result<T> + Se
     py.detach(|| {
         std::thread::scope(|scope| {
             let (sender, receiver) = channel();
-            std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, move || sender.send(work(stop)).is_ok())?;
+            std::thread::Builder::new()
+                .stack_size(STACK)
+                .spawn_scoped(scope, move || sender.send(work(stop)).is_ok())?;
             loop {
                 match receiver.recv_timeout(POLL) {
                     Ok(result) => return Ok(result?),
                     Err(RecvTimeoutError::Disconnected) => return Err(Error::Interrupted.into()),
-                    Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals()).inspect_err(|_| stop.request())?,
+                    Err(RecvTimeoutError::Timeout) => {
+                        Python::attach(|py| py.check_signals()).inspect_err(|_| stop.request())?
+                    }
                 }
             }
         })

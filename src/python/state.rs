@@ -2,17 +2,17 @@
 
 use std::hash::BuildHasher;
 
+use foldhash::quality::FixedState;
 use pyo3::prelude::*;
-use rustc_hash::FxBuildHasher;
 
 use super::game::{Erased, PyGame};
 use super::interruptibly;
 use crate::board::{Axis, Word};
 use crate::encode::{Observer, Planes};
 use crate::error::Result;
+use crate::games::with_game;
 use crate::notation::{Named, check, fen, move_name, parse_move, read_move};
 use crate::rules::{Rules, State};
-use crate::games::with_game;
 
 #[pyclass(frozen, name = "State", module = "quoridor_gym._core")]
 pub struct PyState {
@@ -38,7 +38,13 @@ macro_rules! with_state {
 
 impl PyState {
     pub fn new<R: Rules>(game: Py<PyGame>, state: State<R>) -> Self {
-        Self { game, player: state.mover, ply: state.ply, winner: state.winner, position: Box::new(state) }
+        Self {
+            game,
+            player: state.mover,
+            ply: state.ply,
+            winner: state.winner,
+            position: Box::new(state),
+        }
     }
 
     /// The position, whose type the caller has learnt from an equal game.
@@ -59,7 +65,7 @@ impl PyState {
     }
 
     fn __hash__(&self) -> u64 {
-        with_state!(self, _, state => FxBuildHasher.hash_one(state.key()))
+        with_state!(self, _, state => FixedState::default().hash_one(state.key()))
     }
 
     fn fen(&self) -> String {

@@ -100,8 +100,11 @@ impl<W: Word> Moves<W> {
         let (horizontal, vertical) = (self.walls[0].count(), self.walls[1].count());
         let rank = rng.below(self.count());
         if rank < horizontal + vertical {
-            let (axis, skipped) =
-                select_unpredictable(rank < horizontal, (Axis::Horizontal, 0), (Axis::Vertical, horizontal));
+            let (axis, skipped) = select_unpredictable(
+                rank < horizontal,
+                (Axis::Horizontal, 0),
+                (Axis::Vertical, horizontal),
+            );
             Move::Wall(axis, self.walls[axis as usize].nth(rank - skipped))
         } else if self.steps == 0 {
             Move::Pass
@@ -117,8 +120,14 @@ impl<W: Word> Moves<W> {
 
     /// Every move: steps, then horizontal walls, then vertical walls.
     pub fn iter(self) -> impl Iterator<Item = Move> {
-        let walls = |axis: Axis| self.walls[axis as usize].points().map(move |centre| Move::Wall(axis, centre));
-        let moves = self.each_step().map(Move::Step).chain(walls(Axis::Horizontal)).chain(walls(Axis::Vertical));
+        let walls = |axis: Axis| {
+            self.walls[axis as usize].points().map(move |centre| Move::Wall(axis, centre))
+        };
+        let moves = self
+            .each_step()
+            .map(Move::Step)
+            .chain(walls(Axis::Horizontal))
+            .chain(walls(Axis::Vertical));
         moves.chain(self.must_pass().then_some(Move::Pass))
     }
 }

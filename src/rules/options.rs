@@ -26,11 +26,13 @@ impl Options {
     /// Starts reading a JSON object.
     pub fn parse(text: &str) -> Result<Self> {
         ensure!(text.len() <= LONGEST_TEXT, "a game's options take at most {LONGEST_TEXT} bytes");
-        let given = serde_json::from_str(text)
-            .map_err(|error| invalid!("a game's options must be a JSON object: {}", excerpt(&error.to_string())))?;
+        let given = serde_json::from_str(text).map_err(|error| {
+            invalid!("a game's options must be a JSON object: {}", excerpt(&error.to_string()))
+        })?;
         let mut options = Self { variant: String::new(), given, settled: Map::new() };
         let known = "1 (a later one needs a newer quoridor-gym)";
-        options.read("version", known, VERSION, |version| (version == VERSION).then_some(version))?;
+        options
+            .read("version", known, VERSION, |version| (version == VERSION).then_some(version))?;
         options.variant = options.read("variant", "a name", "classic".into(), Some)?;
         Ok(options)
     }
@@ -45,8 +47,9 @@ impl Options {
     ) -> Result<T> {
         let value = match self.given.shift_remove(name) {
             None | Some(Value::Null) => default,
-            Some(given) => (Raw::deserialize(&given).ok().and_then(accept))
-                .ok_or_else(|| invalid!("{name} must be {expected}, not {}", excerpt(&given.to_string())))?,
+            Some(given) => (Raw::deserialize(&given).ok().and_then(accept)).ok_or_else(|| {
+                invalid!("{name} must be {expected}, not {}", excerpt(&given.to_string()))
+            })?,
         };
         self.settle(name, &value);
         Ok(value)
@@ -60,7 +63,8 @@ impl Options {
     /// Reads `size`, as width and height.
     pub fn size(&mut self, default: usize, shortest: usize) -> Result<(usize, usize)> {
         let sides: RangeInclusive<usize> = shortest..=LONGEST_SIDE;
-        let expected = format!("a side from {shortest} to {LONGEST_SIDE}, or a (width, height) pair of them");
+        let expected =
+            format!("a side from {shortest} to {LONGEST_SIDE}, or a (width, height) pair of them");
         let size = self.read("size", &expected, vec![default; 2], |size: OneOrEach<usize>| {
             size.each(2).filter(|size| size.iter().all(|side| sides.contains(side)))
         })?;
@@ -69,15 +73,22 @@ impl Options {
 
     /// Reads `players`.
     pub fn players(&mut self) -> Result<usize> {
-        self.read("players", "2, 3 or 4", 2, |players| (2..=MAX_SEATS).contains(&players).then_some(players))
+        self.read("players", "2, 3 or 4", 2, |players| {
+            (2..=MAX_SEATS).contains(&players).then_some(players)
+        })
     }
 
     /// Reads `first_player`. `None` stands for drawing lots.
-    pub fn first_player(&mut self, players: usize, default: Option<usize>) -> Result<Option<usize>> {
+    pub fn first_player(
+        &mut self,
+        players: usize,
+        default: Option<usize>,
+    ) -> Result<Option<usize>> {
         let expected = format!("a seat from 0 to {} or \"random\"", players - 1);
         let default = default.map_or(json!("random"), |seat| json!(seat));
         let first = self.read("first_player", &expected, default, |first: Value| {
-            (first == "random" || first.as_u64().is_some_and(|seat| seat < players as u64)).then_some(first)
+            (first == "random" || first.as_u64().is_some_and(|seat| seat < players as u64))
+                .then_some(first)
         })?;
         Ok(first.as_u64().map(|seat| seat as usize))
     }
@@ -110,6 +121,7 @@ impl<T: Clone> OneOrEach<T> {
 
 /// The square that the option `option` names.
 pub(super) fn square<W: Word>(grid: &Grid<W>, option: &str, name: &str) -> Result<Point> {
-    let square = Square::parse(name).ok_or_else(|| invalid!("\"{}\" is not a square", excerpt(name)));
+    let square =
+        Square::parse(name).ok_or_else(|| invalid!("\"{}\" is not a square", excerpt(name)));
     square.and_then(|square| grid.locate(square)).map_err(|error| error.at(option))
 }

@@ -33,12 +33,18 @@ impl<W: Word> Rules for PacMan<W> {
         let grid = Grid::<W>::new(width, height);
         let players = options.players()?;
         let (default_exit, default_ghosts, default_pool) = defaults(&grid, players);
-        let pool = options.read("walls", "one count from 0 to 255, for the shared pool", default_pool, Some)?;
+        let pool = options.read(
+            "walls",
+            "one count from 0 to 255, for the shared pool",
+            default_pool,
+            Some,
+        )?;
         let first_player = options.first_player(players, Some(PAC_MAN))?;
         let name = |point| grid.square(point).to_string();
         let centre = grid.point(width / 2, height / 2);
 
-        let exit = square(&grid, "exit", &options.read("exit", "a square", name(default_exit), Some)?)?;
+        let exit =
+            square(&grid, "exit", &options.read("exit", "a square", name(default_exit), Some)?)?;
         ensure!(exit != centre, "exit: Pac-Man starts on {}", name(exit));
         options.settle("exit", name(exit));
 
@@ -58,12 +64,20 @@ impl<W: Word> Rules for PacMan<W> {
         options.settle("ghosts", starts[1..].iter().map(|&ghost| name(ghost)).collect::<Vec<_>>());
 
         let everywhere = grid.squares & !W::of(starts.iter().copied().chain([exit]));
-        let pellets = match options.read("pellets", "true, false or a list of squares", Pellets::Everywhere(true), Some)? {
+        let pellets = match options.read(
+            "pellets",
+            "true, false or a list of squares",
+            Pellets::Everywhere(true),
+            Some,
+        )? {
             Pellets::Everywhere(true) => everywhere,
             Pellets::Everywhere(false) => W::EMPTY,
-            Pellets::On(names) => {
-                W::of(names.iter().map(|pellet| square(&grid, "pellets", pellet)).collect::<Result<Vec<_>>>()?)
-            }
+            Pellets::On(names) => W::of(
+                names
+                    .iter()
+                    .map(|pellet| square(&grid, "pellets", pellet))
+                    .collect::<Result<Vec<_>>>()?,
+            ),
         };
         ensure!(!pellets.has(centre), "pellets: Pac-Man starts on {}", name(centre));
         if pellets == everywhere || !pellets.any() {
@@ -81,7 +95,8 @@ impl<W: Word> Rules for PacMan<W> {
             goal: (seat == PAC_MAN).then_some(Goal::Square(exit)),
             finish: if seat == PAC_MAN { W::single(exit) } else { W::EMPTY },
         });
-        let table = Table { seats: seats.collect(), grid, sides: 2, purses: vec![pool], first_player };
+        let table =
+            Table { seats: seats.collect(), grid, sides: 2, purses: vec![pool], first_player };
         Ok(Self { table, pellets })
     }
 
@@ -101,7 +116,11 @@ impl<W: Word> Rules for PacMan<W> {
     fn set_items(&self, state: &mut State<Self>, pellets: W) -> Result<()> {
         let his_square = state.pawns[PAC_MAN];
         ensure!(self.pellets.any() || !pellets.any(), "this game is played without pellets");
-        ensure!(!pellets.has(his_square), "Pac-Man would have eaten the pellet on {}", self.grid().square(his_square));
+        ensure!(
+            !pellets.has(his_square),
+            "Pac-Man would have eaten the pellet on {}",
+            self.grid().square(his_square)
+        );
         state.extra = pellets;
         Ok(())
     }
@@ -141,7 +160,8 @@ impl<W: Word> Rules for PacMan<W> {
         let to_exit = self.distance(state, PAC_MAN).unwrap_or(far);
         let escape = self.meal(state, to_exit).unwrap_or(to_exit);
         // Each open side takes a wall or a ghost to close, and a ghost must first come near.
-        let chase: usize = (GHOSTS..self.players()).map(|ghost| self.distance(state, ghost).unwrap_or(far)).sum();
+        let chase: usize =
+            (GHOSTS..self.players()).map(|ghost| self.distance(state, ghost).unwrap_or(far)).sum();
         let ways_out = self.steps_of(state, PAC_MAN).count_ones() as f32;
         [escape as f32, ways_out + 0.25 * chase as f32 / (self.players() - 1) as f32, 0.0, 0.0]
     }
@@ -168,7 +188,8 @@ impl<W: Word> PacMan<W> {
             if !pellets.any() {
                 return Some(steps);
             }
-            let (walk, layer) = passages.layers(here).enumerate().find(|(_, layer)| (*layer & pellets).any())?;
+            let (walk, layer) =
+                passages.layers(here).enumerate().find(|(_, layer)| (*layer & pellets).any())?;
             here = W::single((layer & pellets).nth(0));
             pellets ^= here;
             steps += walk;

@@ -21,18 +21,29 @@ impl<W: Word> Rules for Race<W> {
         use Direction::{East, North, South, West};
         let junior = options.variant == "junior";
         let players = options.players()?;
-        ensure!(players == 2 || width == height, "{players} players need a square board, not {width}×{height}");
+        ensure!(
+            players == 2 || width == height,
+            "{players} players need a square board, not {width}×{height}"
+        );
         let each_of_two = if junior && (width, height) == (7, 7) { 8 } else { width * height / 8 };
         let expected = format!("a count from 0 to 255, or one for each of the {players} seats");
         let default = vec![(2 * each_of_two / players) as u8; players];
-        let purses = options.read("walls", &expected, default, |walls: OneOrEach<u8>| walls.each(players))?;
+        let purses = options
+            .read("walls", &expected, default, |walls: OneOrEach<u8>| walls.each(players))?;
         let first_player = options.first_player(players, (!junior).then_some(0))?;
-        let side_jump_past_pawn = options.read("side_jump_past_pawn", "true or false", false, Some)?;
+        let side_jump_past_pawn =
+            options.read("side_jump_past_pawn", "true or false", false, Some)?;
 
         let grid = Grid::<W>::new(width, height);
-        let names = if junior { ["rabbit", "cat", "frog", "squirrel"] } else { ["south", "west", "north", "east"] };
-        let starts = [(width / 2, 0), (0, height / 2), (width / 2, height - 1), (width - 1, height / 2)];
-        let facings: &[Direction] = if players == 2 { &[North, South] } else { &[North, East, South, West][..players] };
+        let names = if junior {
+            ["rabbit", "cat", "frog", "squirrel"]
+        } else {
+            ["south", "west", "north", "east"]
+        };
+        let starts =
+            [(width / 2, 0), (0, height / 2), (width / 2, height - 1), (width - 1, height / 2)];
+        let facings: &[Direction] =
+            if players == 2 { &[North, South] } else { &[North, East, South, West][..players] };
         let seats = facings.iter().enumerate().map(|(seat, &facing)| {
             let (file, rank) = starts[facing as usize];
             Seat {
@@ -83,7 +94,9 @@ impl<W: Word> Rules for Race<W> {
             // Either way round will do for the witness, as long as no wall is in it.
             let passages = state.walls.passages(grid);
             second = first.turned(1);
-            if !(passages.allows(grid, square, first) && passages.allows(grid, grid.next(square, first), second)) {
+            if !(passages.allows(grid, square, first)
+                && passages.allows(grid, grid.next(square, first), second))
+            {
                 (first, second) = (second, first);
             }
         }
@@ -124,7 +137,9 @@ impl<W: Word> Race<W> {
         let mut jumps = 0;
         for ahead in Direction::ALL.into_iter().filter(|&ahead| blocked >> ahead as u8 & 1 != 0) {
             let over = grid.next(state.pawns[state.mover()], ahead);
-            let free = |onward| passages.allows(grid, over, onward) && !state.occupied(grid.next(over, onward));
+            let free = |onward| {
+                passages.allows(grid, over, onward) && !state.occupied(grid.next(over, onward))
+            };
             if free(ahead) {
                 jumps |= 1 << ahead as u8;
             } else if self.side_jump_past_pawn || !passages.allows(grid, over, ahead) {

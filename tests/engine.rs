@@ -1,0 +1,139 @@
+//! Properties of the engine that Python cannot see: parity, word sizes and vector paths.
+
+mod support;
+
+use fearless_simd::Level;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use quoridor_gym::board::{Large, Medium, Small, Word};
+use quoridor_gym::encode::{Observations, Observer, Planes};
+use quoridor_gym::error::Stop;
+use quoridor_gym::notation::{MoveList, fen, parse_fen};
+use quoridor_gym::random::Rng;
+use quoridor_gym::rules::{PacMan, Race, Rules, State};
+use support::{keep_paths, random_game, rules};
+
+fn race(width: usize, height: usize, players: usize) -> String {
+    let height = if players > 2 { width } else { height };
+    format!(r#"{{"size": [{width}, {height}], "players": {players}, "walls": 200}}"#)
+}
+
+fn pacman(width: usize, height: usize, players: usize, seed: u64) -> String {
+    let exit = ["a1", "b2", "c1", "e5"][seed as usize % if width.min(height) > 7 { 3 } else { 4 }];
+    format!(
+        r#"{{"size": [{width}, {height}], "players": {players}, "walls": 255, "exit": "{exit}"}}"#
+    )
+}
+
+/// Returns how many positions had a wall that only the path rule forbids.
+fn check_parity<R: Rules>(json: &str, seed: u64) -> usize {
+    let rules: R = rules(json);
+    let grid = rules.grid();
+    let states = random_game(&rules, grid.width * grid.height, 0.5, &mut Rng::new(seed, 0));
+    let sampled = states.iter().step_by(1 + states.len() / 60);
+    let closing = sampled.filter(|state| {
+        let (vacant, position) = (state.walls.vacant(grid), fen(&rules, state));
+        let expected = keep_paths(&rules, state, vacant);
+        assert_eq!(state.walls.legal(grid), expected, "{json} {position}");
+        let loaded = parse_fen(&rules, &position).unwrap();
+        assert_eq!(
+            (loaded.key(), loaded.walls.legal(grid)),
+            (state.key(), expected),
+            "{json} {position}"
+        );
+        vacant != expected
+    });
+    closing.count()
+}
+
+fn levels() -> Vec<Level> {
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let others = [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2)];
+    #[cfg(not(target_arch = "x86_64"))]
+    let others: [Option<Level>; 0] = [];
+    [best, Level::baseline()].into_iter().chain(others.into_iter().flatten()).collect()
+}
+
+fn encode<R: Planes>(json: &str, level: Level, seed: u64) -> (Vec<u8>, Vec<f32>, Vec<u8>) {
+    let mut observer = Observer::new(rules::<R>(json));
+    observer.level = level;
+    let states: Vec<State<R>> = random_game(&observer.rules, 60, 0.5, &mut Rng::new(seed, 0));
+    let views = || {
+        states.iter().flat_map(|state| (0..observer.rules.players()).map(move |seat| (state, seat)))
+    };
+    let size = views().count() * observer.shape(true).iter().product::<usize>();
+    let (mut bytes, mut floats, mut masks) =
+        (vec![7; size], vec![7.0; size], vec![7; states.len() * observer.num_actions()]);
+    observer.observe(views(), true, Observations::Uint8(&mut bytes));
+    observer.observe(views(), true, Observations::Float32(&mut floats));
+    observer.mask_states(&states, &mut masks);
+    (bytes, floats, masks)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn parity_equals_flood_fill_on_small_boards(width in 3..=7usize, height in 3..=7usize, players in 2..=4usize, seed: u64) {
+        check_parity::<Race<Small>>(&race(width, height, players), seed);
+        check_parity::<PacMan<Small>>(&pacman(width.max(5), height.max(5), players, seed), seed);
+    }
+
+    #[test]
+    fn parity_equals_flood_fill_on_medium_boards(width in 5..=10usize, height in 5..=10usize, players in 2..=4usize, seed: u64) {
+        check_parity::<Race<Medium>>(&race(width, height, players), seed);
+        check_parity::<PacMan<Medium>>(&pacman(width, height, players, seed % 3), seed);
+    }
+
+    /// The large word takes the plain path, with no vector code.
+    #[test]
+    fn every_vector_path_equals_the_plain_one(width in 5..=10usize, height in 5..=10usize, players in 2..=4usize, seed: u64) {
+        let (race, pacman) = (race(width, height, players), pacman(width, height, players, seed % 3));
+        let plain = (encode::<Race<Large>>(&race, Level::baseline(), seed), encode::<PacMan<Large>>(&pacman, Level::baseline(), seed));
+        for level in levels() {
+            prop_assert!(plain == (encode::<Race<Medium>>(&race, level, seed), encode::<PacMan<Medium>>(&pacman, level, seed)), "{level:?}");
+            if width.max(height) <= 7 {
+                prop_assert!(plain.0 == encode::<Race<Small>>(&race, level, seed), "{level:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn nth_agrees_with_iteration(points in prop::collection::btree_set(0..704u16, 1..300)) {
+        let set = Large::of(points.iter().copied());
+        prop_assert!((0..set.count()).map(|rank| set.nth(rank)).eq(points.iter().copied()));
+        prop_assert!(set.points().eq(points));
+    }
+
+    #[test]
+    fn no_text_makes_a_parser_panic(text in r#"([a-jhv0-9 /.,#(){}\[\]"*\n–é-]|pass|1-0|wins|e2|White){0,40}"#) {
+        let rules: PacMan<Medium> = rules("{}");
+        let refusals = [parse_fen(&rules, &text).err(), MoveList::parse(&rules, &text).err()];
+        prop_assert!(refusals.iter().flatten().all(|error| !error.to_string().is_empty()));
+    }
+}
+
+#[test]
+fn parity_equals_flood_fill_on_large_boards() {
+    let sizes =
+        [(11, 11, 4), (25, 25, 2), (25, 25, 4), (25, 5, 2), (5, 25, 2), (14, 19, 2), (16, 16, 3)];
+    let mut closing = [0, 0];
+    for (seed, (width, height, players)) in (0..).zip(sizes) {
+        closing[0] += check_parity::<Race<Large>>(&race(width, height, players), seed);
+        closing[1] += check_parity::<PacMan<Large>>(&pacman(width, height, players, seed), seed);
+    }
+    assert!(
+        closing.iter().all(|&positions| positions > 30),
+        "too few nearly closed paths: {closing:?}"
+    );
+}
+
+/// The counts are from the documentation of the Titanium engine.
+#[test]
+fn perft_matches_the_published_counts() {
+    let rules: Race<Medium> = rules("{}");
+    let counts = [1, 2, 3, 4]
+        .map(|depth| rules.perft(&rules.initial_state(0), depth, &Stop::default()).unwrap());
+    assert_eq!(counts, [131, 16_677, 2_062_264, 247_569_030]);
+}

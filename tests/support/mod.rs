@@ -1,0 +1,51 @@
+//! What the tests and the benchmark share: games by option, and flood fill as the oracle.
+
+use quoridor_gym::board::{Axis, Point, Word};
+use quoridor_gym::random::Rng;
+use quoridor_gym::rules::{Options, Rules, State};
+
+/// Builds a game, on any word that holds it, from JSON options that include the size.
+pub fn rules<R: Rules>(json: &str) -> R {
+    let mut options = Options::parse(json).unwrap();
+    let (width, height) = options.size(9, 3).unwrap();
+    R::new(&mut options, width, height).unwrap()
+}
+
+/// The positions of one random game, up to a number of plies.
+pub fn random_game<R: Rules>(
+    rules: &R,
+    plies: usize,
+    step_share: f64,
+    rng: &mut Rng,
+) -> Vec<State<R>> {
+    let next = |state: &State<R>| {
+        let moves = rules.moves(state);
+        let moves =
+            if moves.steps != 0 && rng.unit() < step_share { moves.only_steps() } else { moves };
+        Some(rules.after(state, moves.sample(rng))).filter(|next| next.winner.is_none())
+    };
+    std::iter::successors(Some(rules.initial_state(0)), next).take(plies).collect()
+}
+
+/// Of `candidates`, the walls that leave every seat a path, by a flood fill for each wall and seat.
+#[inline(always)]
+pub fn keep_paths<R: Rules>(
+    rules: &R,
+    state: &State<R>,
+    mut candidates: [R::Word; 2],
+) -> [R::Word; 2] {
+    let (grid, seats) = (rules.grid(), &rules.table().seats);
+    let passages = state.walls.passages(grid);
+    for axis in Axis::BOTH {
+        for centre in candidates[axis as usize].points() {
+            let passages = passages.with_wall(axis, centre);
+            let reaches = |pawn: Point, finish: R::Word| {
+                !finish.any() || passages.distance(pawn, finish).is_some()
+            };
+            if !seats.iter().zip(state.pawns).all(|(seat, pawn)| reaches(pawn, seat.finish)) {
+                candidates[axis as usize] ^= R::Word::single(centre);
+            }
+        }
+    }
+    candidates
+}
