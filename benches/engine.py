@@ -38,7 +38,7 @@ def openspiel(max_plies: int = WALLS_IN_HAND) -> Work:
     def work() -> int:
         state, plies = game.new_initial_state(), 0
         while plies < max_plies and not state.is_terminal():
-            # The list of legal actions stands in for the mask, which spares OpenSpiel a second search.
+            # The legal actions stand in for the mask, which spares OpenSpiel a second search.
             observation.set_from(state, state.current_player())
             state.apply_action(rng.choice(state.legal_actions()))
             plies += 1

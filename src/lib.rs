@@ -18,6 +18,8 @@ pub mod games;
 
 pub mod threads;
 
+pub mod search;
+
 pub mod env;
 
 #[cfg(feature = "python")]

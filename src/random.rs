@@ -1,5 +1,6 @@
 //! Random streams that stay the same on every machine and in every release.
 
+use rand_distr::{Distribution, Gamma};
 use rand_xoshiro::rand_core::{Rng as _, SeedableRng};
 use rand_xoshiro::{SplitMix64, Xoroshiro128PlusPlus};
 use serde::{Deserialize, Serialize};
@@ -24,6 +25,11 @@ impl Rng {
     #[inline(always)]
     pub fn below(&mut self, bound: usize) -> usize {
         ((u128::from(self.0.next_u64()) * bound as u128) >> 64) as usize
+    }
+
+    /// A draw from the gamma distribution of scale 1. Only search noise uses it.
+    pub fn gamma(&mut self, shape: f64) -> f64 {
+        Gamma::new(shape, 1.0).map_or(0.0, |gamma| gamma.sample(&mut self.0))
     }
 
     /// A uniform number strictly between 0 and 1.

@@ -65,23 +65,22 @@ class BatchEnv:
         gamma: float = 1.0,
     ) -> None:
         self.game = as_game(game)
-        self.num_envs = _checks.integer("num_envs", num_envs, 1, MAX_ENVS)
-        self.max_plies = ply_cap(self.game, max_plies)
-        self._options: dict[str, Any] = {
-            "num_envs": self.num_envs,
-            "max_plies": self.max_plies,
-            "autoreset": _checks.choice(
-                "autoreset", autoreset, ("same_step", "next_step", "disabled")
-            ),
-            "on_illegal": _checks.choice("on_illegal", on_illegal, ("raise", "forfeit")),
-            "threads": _checks.threads(threads),
-            "dtype": _checks.dtype(dtype),
-            "distances": _checks.flag("distances", distances),
-            "copy": _checks.flag("copy", copy),
-            "opening_plies": opening_length(opening_plies, self.max_plies),
-            "shaping": _checks.real("shaping", shaping, 0, 1e6),
-            "gamma": _checks.real("gamma", gamma, 0, 1),
-        }
+        self._options = batch_options(
+            self.game,
+            num_envs=num_envs,
+            max_plies=max_plies,
+            autoreset=autoreset,
+            on_illegal=on_illegal,
+            threads=threads,
+            dtype=dtype,
+            distances=distances,
+            copy=copy,
+            opening_plies=opening_plies,
+            shaping=shaping,
+            gamma=gamma,
+        )
+        self.num_envs: int = self._options["num_envs"]
+        self.max_plies: int = self._options["max_plies"]
         self.observation_shape = self.game._shape(self._options["distances"])
         self.plane_names = self.game.plane_names[: self.observation_shape[0]]
         self._core = _core.Batch(self.game._core, json.dumps(self._options))
@@ -170,6 +169,30 @@ class BatchEnv:
 
     def __repr__(self) -> str:
         return f"BatchEnv({self.game!r}, num_envs={self.num_envs})"
+
+
+def batch_options(game: Game, **given: Any) -> dict[str, Any]:
+    """Return the options of a batch, checked, with `BatchEnv`'s defaults for those left out."""
+    options = {"num_envs": 1, **(BatchEnv.__init__.__kwdefaults__ or {})}
+    if unknown := sorted(given.keys() - options.keys()):
+        raise TypeError(f"there is no option {unknown[0]!r}")
+    options |= given
+    max_plies = ply_cap(game, options["max_plies"])
+    return {
+        "num_envs": _checks.integer("num_envs", options["num_envs"], 1, MAX_ENVS),
+        "max_plies": max_plies,
+        "autoreset": _checks.choice(
+            "autoreset", options["autoreset"], ("same_step", "next_step", "disabled")
+        ),
+        "on_illegal": _checks.choice("on_illegal", options["on_illegal"], ("raise", "forfeit")),
+        "threads": _checks.threads(options["threads"]),
+        "dtype": _checks.dtype(options["dtype"]),
+        "distances": _checks.flag("distances", options["distances"]),
+        "copy": _checks.flag("copy", options["copy"]),
+        "opening_plies": opening_length(options["opening_plies"], max_plies),
+        "shaping": _checks.real("shaping", options["shaping"], 0, 1e6),
+        "gamma": _checks.real("gamma", options["gamma"], 0, 1),
+    }
 
 
 def as_game(game: Game | str) -> Game:

@@ -136,7 +136,7 @@ class Game:
         """Play moves from the start: a list as people type it, or names or action ids."""
         state = self.initial_state(first_player)
         if isinstance(moves, str):
-            return State._wrap(self, self._core.read_moves(moves, state._core)[1])
+            return State._wrap(self, self._core.read_moves(moves, state._core, False)[1])
         return state._replay(moves)[-1]
 
     def state_from_fen(self, text: str) -> State:

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any, Self, SupportsIndex
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _checks, _core
+from . import _checks
+from ._core import IllegalMoveError
+from ._core import State as CoreState
 from ._text import board_text
 
 if TYPE_CHECKING:
@@ -23,7 +25,7 @@ class State:
     """
 
     __slots__ = ("_core", "_game")
-    _core: _core.State
+    _core: CoreState
     _game: "Game"
 
     def __init__(self) -> None:
@@ -32,7 +34,7 @@ class State:
         )
 
     @classmethod
-    def _wrap(cls, game: "Game", core: "_core.State") -> Self:
+    def _wrap(cls, game: "Game", core: CoreState) -> Self:
         state = cls.__new__(cls)
         state._game, state._core = game, core
         return state
@@ -92,7 +94,7 @@ class State:
 
     def returns(self) -> NDArray[np.float32]:
         """Return each seat's reward for the game, shape `(players,)`: zeros until the end."""
-        return np.array(self._core.returns(), dtype=np.float32)
+        return np.array(self._game._core.returns(self.winner), dtype=np.float32)
 
     def legal_actions(self) -> list[int]:
         """Return the ids of the legal moves, in order; none once the game is over."""
@@ -152,7 +154,7 @@ class State:
             try:
                 states.append(states[-1].play(move))
             except (TypeError, ValueError) as error:
-                kind = TypeError if isinstance(error, TypeError) else _core.IllegalMoveError
+                kind = TypeError if isinstance(error, TypeError) else IllegalMoveError
                 raise kind(f"move {len(states)}: {error}") from None
         return states
 
@@ -177,11 +179,16 @@ class State:
         return board_text(self)
 
 
-def handles(states: Iterable[State]) -> list[_core.State]:
-    """Return the engine's own objects for some states."""
+def listed(states: Iterable[State]) -> list[State]:
+    """Return some states as a list."""
     if isinstance(states, State):
         raise TypeError("states must be a list: write [state] for a single one")
-    return [_checks.instance("each of states", state, State)._core for state in states]
+    return [_checks.instance("each of states", state, State) for state in states]
+
+
+def handles(states: Iterable[State]) -> list[CoreState]:
+    """Return the engine's own objects for some states."""
+    return [state._core for state in listed(states)]
 
 
 def _action(action: SupportsIndex) -> int:

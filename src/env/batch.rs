@@ -1,12 +1,11 @@
 //! Many games stepped together.
 
-use serde::Deserialize;
-
 use super::episode::{Episode, Referee};
+use super::options::{Autoreset, BatchOptions, OnIllegal};
 use super::outputs::{Envs, Finals, Flagged, Report, Views};
 use crate::board::DistanceMap;
 use crate::cpu::with_bit_instructions;
-use crate::encode::{Dtype, Observer, Planes};
+use crate::encode::{Observer, Planes};
 use crate::error::{Result, ensure, filled};
 use crate::notation::check;
 use crate::random::Rng;
@@ -15,45 +14,6 @@ use crate::threads::Threads;
 
 /// With fewer envs than this each, threads cost more than they save.
 const ENVS_PER_THREAD: usize = 1024;
-
-/// When an ended game starts again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Autoreset {
-    /// Within the step that ends it.
-    SameStep,
-    /// In the next step, whose action is ignored.
-    NextStep,
-    /// Only when the caller resets it.
-    Disabled,
-}
-
-/// What an illegal action does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum OnIllegal {
-    /// The whole step is refused.
-    Raise,
-    /// The mover's side loses.
-    Forfeit,
-}
-
-/// The settings of a [`Batch`], as `BatchEnv` documents them.
-#[derive(Clone, Debug, Deserialize)]
-#[expect(missing_docs)]
-pub struct BatchOptions {
-    pub num_envs: usize,
-    pub max_plies: u32,
-    pub autoreset: Autoreset,
-    pub on_illegal: OnIllegal,
-    pub threads: Option<usize>,
-    pub dtype: Dtype,
-    pub distances: bool,
-    pub copy: bool,
-    pub opening_plies: u32,
-    pub shaping: f32,
-    pub gamma: f32,
-}
 
 /// Many games of one kind. A step is [`Batch::accept`], [`Batch::step`] and [`Batch::autoreset`].
 #[derive(Debug)]

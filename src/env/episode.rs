@@ -121,7 +121,7 @@ impl<R: Rules> Referee<R> {
     }
 
     #[inline(always)]
-    fn play_unshaped(&self, episode: &mut Episode<R>, any: Move) -> BySeat<f32> {
+    pub(super) fn play_unshaped(&self, episode: &mut Episode<R>, any: Move) -> BySeat<f32> {
         let (rules, state) = (&self.rules, &mut episode.state);
         if !episode.moves.contains(any) {
             (episode.status, episode.moves) = (Status::Forfeited, Moves::NONE);
@@ -146,14 +146,17 @@ impl<R: Rules> Referee<R> {
         let before = self.potential(episode);
         let rewards = self.play_unshaped(episode, any);
         let after = self.potential(episode);
-        std::array::from_fn(|seat| {
-            rewards[seat] + self.shaping * (self.gamma * after[seat] - before[seat])
-        })
+        std::array::from_fn(|seat| rewards[seat] + self.progress(before[seat], after[seat]))
+    }
+
+    /// The shaping reward for going from one potential to another.
+    pub(super) fn progress(&self, before: f32, after: f32) -> f32 {
+        self.shaping * (self.gamma * after - before)
     }
 
     /// By seat, its side's lead over the others' average, in board lengths. Zero once it is decided.
-    fn potential(&self, episode: &Episode<R>) -> BySeat<f32> {
-        if matches!(episode.status, Status::Won | Status::Forfeited) {
+    pub(super) fn potential(&self, episode: &Episode<R>) -> BySeat<f32> {
+        if self.shaping == 0.0 || matches!(episode.status, Status::Won | Status::Forfeited) {
             return [0.0; MAX_SEATS];
         }
         let (table, turns) = (self.rules.table(), self.rules.turns_to_win(&episode.state));

@@ -2,9 +2,13 @@
 
 mod batch;
 mod episode;
+mod options;
 mod outputs;
+mod seated;
 mod snapshot;
 
-pub use batch::{Autoreset, Batch, BatchOptions, OnIllegal};
+pub use batch::Batch;
 pub use episode::{Episode, Referee, Status, opening};
+pub use options::{Autoreset, BatchOptions, OnIllegal, Seeding};
 pub use outputs::{Finals, Report, Views};
+pub use seated::Seated;

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::batch::{Autoreset, Batch};
+use super::batch::Batch;
 use super::episode::{Episode, Status};
+use super::options::Autoreset;
 use crate::encode::Planes;
 use crate::error::{Result, ensure, excerpt, invalid};
 use crate::notation::{fen, parse_fen};

@@ -4,7 +4,9 @@ mod comments;
 mod move_list;
 mod moves;
 mod position;
+mod record;
 
 pub use move_list::MoveList;
 pub use moves::{Named, check, move_name, parse_move, read_move};
 pub use position::{fen, parse_fen};
+pub use record::Record;

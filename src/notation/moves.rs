@@ -29,6 +29,20 @@ impl Named {
                 Error::IllegalMove(format!("\"{}\" is not a move: {hint}", excerpt(text)))
             })
     }
+
+    /// The same move with ranks counted from the north, as OpenSpiel does. It is its own inverse.
+    pub fn flipped(mut self, height: usize) -> Result<Self> {
+        let name = self;
+        let (rank, ranks) = match &mut self {
+            Self::Square(square) => (&mut square.rank, height),
+            Self::Wall(wall) => (&mut wall.square.rank, height - 1),
+            Self::Pass => return Ok(self),
+        };
+        *rank = ranks
+            .checked_sub(*rank + 1)
+            .ok_or_else(|| Error::IllegalMove(format!("{name} is off the board")))?;
+        Ok(self)
+    }
 }
 
 impl Display for Named {

@@ -5,89 +5,15 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use super::arrays::{ObsOut, Out, Recycler, allocate};
+use super::arrays::{ObsOut, Out};
 use super::game::{Erased, PyGame};
+use super::outputs::{Arrays, Supply};
 use super::state::PyState;
-use crate::encode::{Dtype, Observer, Planes};
-use crate::env::{Autoreset, Batch, BatchOptions, Finals, Report, Views};
-use crate::error::{Result, invalid};
+use crate::encode::{Observer, Planes};
+use crate::env::{Autoreset, Batch, BatchOptions, Finals, Seeding};
+use crate::error::Result;
 use crate::games::with_game;
-use crate::random::Rng;
-
-/// The arrays of a step.
-struct Arrays {
-    obs: ObsOut,
-    mask: Out<bool>,
-    player: Out<i64>,
-    rewards: Out<f32>,
-    terminated: Out<bool>,
-    truncated: Out<bool>,
-    length: Out<i64>,
-    winner: Out<i64>,
-}
-
-impl Arrays {
-    fn slices(&mut self) -> (Views<'_>, Report<'_>) {
-        let Self { obs, mask, player, rewards, terminated, truncated, length, winner } = self;
-        let views = Views { obs: obs.slice(), mask: mask.bytes(), player: player.slice() };
-        let (terminated, truncated) = (terminated.bytes(), truncated.bytes());
-        (
-            views,
-            Report {
-                rewards: rewards.slice(),
-                terminated,
-                truncated,
-                length: length.slice(),
-                winner: winner.slice(),
-            },
-        )
-    }
-
-    fn info<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let info = PyDict::new(py);
-        info.set_item(intern!(py, "action_mask"), self.mask.share(py))?;
-        info.set_item(intern!(py, "player"), self.player.share(py))?;
-        Ok(info)
-    }
-}
-
-/// Where a batch's arrays come from.
-struct Supply {
-    /// With `copy=False`, the arrays that every step writes.
-    kept: Option<Arrays>,
-    bytes: Recycler<u8>,
-    floats: Recycler<f32>,
-    masks: Recycler<bool>,
-}
-
-impl Supply {
-    fn take<R: Planes>(&mut self, py: Python, batch: &Batch<R>) -> PyResult<Arrays> {
-        if let Some(arrays) = self.kept.take() {
-            return Ok(arrays);
-        }
-        let (observer, envs, reusable) =
-            (&batch.observer, batch.options.num_envs, !batch.options.copy);
-        let [planes, height, width] = observer.shape(batch.options.distances);
-        let shape = [envs, planes, height, width];
-        Ok(Arrays {
-            obs: match batch.options.dtype {
-                Dtype::Uint8 => ObsOut::Uint8(self.bytes.take(py, &shape, reusable)?),
-                Dtype::Float32 => ObsOut::Float32(self.floats.take(py, &shape, reusable)?),
-            },
-            mask: self.masks.take(py, &[envs, observer.num_actions()], reusable)?,
-            player: allocate(py, &[envs], reusable)?,
-            rewards: allocate(py, &[envs, observer.rules.players()], reusable)?,
-            terminated: allocate(py, &[envs], reusable)?,
-            truncated: allocate(py, &[envs], reusable)?,
-            length: allocate(py, &[envs], reusable)?,
-            winner: allocate(py, &[envs], reusable)?,
-        })
-    }
-
-    fn put_back<R: Planes>(&mut self, batch: &Batch<R>, arrays: Arrays) {
-        self.kept = (!batch.options.copy).then_some(arrays);
-    }
-}
+use crate::rules::Rules;
 
 #[pyclass(name = "Batch", module = "quoridor_gym._core")]
 pub struct PyBatch {
@@ -117,22 +43,11 @@ type Stepped<'py> = (Py<PyAny>, Py<PyAny>, Py<PyAny>, Py<PyAny>, Bound<'py, PyDi
 impl PyBatch {
     #[new]
     fn new(game: Py<PyGame>, options: &str) -> Result<Self> {
-        let options: BatchOptions =
-            serde_json::from_str(options).map_err(|error| invalid!("{error}"))?;
+        let options = BatchOptions::parse(options)?;
         let batch = with_game!(&game.get().game, observer => Box::new(Batch::new(observer.clone(), options)?) as Erased);
-        Ok(Self {
-            game,
-            batch,
-            supply: Supply {
-                kept: None,
-                bytes: Recycler::new(),
-                floats: Recycler::new(),
-                masks: Recycler::new(),
-            },
-        })
+        Ok(Self { game, batch, supply: Supply::new() })
     }
 
-    /// Resets the envs in `mask`, or all. `seed` gives each its own stream, and `seeds` its own seed.
     fn reset(
         &mut self,
         py: Python,
@@ -140,17 +55,13 @@ impl PyBatch {
         seeds: Vec<Option<u64>>,
         mask: Option<Vec<bool>>,
     ) {
-        with_batch!(self, batch => py.detach(|| {
-            for env in (0..batch.options.num_envs).filter(|&env| mask.as_ref().is_none_or(|mask| mask.get(env) == Some(&true))) {
-                let own = seeds.get(env).copied().flatten().map(|seed| Rng::new(seed, 0));
-                batch.reset(env, own.or(seed.map(|seed| Rng::new(seed, env as u64))));
-            }
-        }));
+        let seeding = Seeding { seed, seeds, mask };
+        with_batch!(self, batch => py.detach(|| seeding.streams(batch.options.num_envs).for_each(|(env, stream)| batch.reset(env, stream))));
     }
 
     fn show<'py>(&mut self, py: Python<'py>) -> PyResult<Shown<'py>> {
         with_batch!(self, batch => {
-            let mut arrays = self.supply.take(py, batch)?;
+            let mut arrays = self.supply.take(py, batch, batch.observer.rules.players())?;
             py.detach(|| batch.show(arrays.slices().0))?;
             let shown = (arrays.obs.share(py), arrays.info(py)?);
             self.supply.put_back(batch, arrays);
@@ -181,7 +92,7 @@ impl PyBatch {
     }
 
     fn states(&mut self, py: Python) -> Vec<PyState> {
-        with_batch!(self, batch => batch.episodes().iter().map(|episode| PyState::new(self.game.clone_ref(py), episode.state)).collect())
+        with_batch!(self, batch => PyState::of_batch(py, &self.game, batch))
     }
 
     fn set_states(&mut self, states: Vec<Py<PyState>>, envs: Vec<usize>) -> Result<()> {
@@ -206,7 +117,7 @@ fn step<'py, R: Planes>(
     supply: &mut Supply,
     actions: &[i64],
 ) -> PyResult<Stepped<'py>> {
-    let mut arrays = supply.take(py, batch)?;
+    let mut arrays = supply.take(py, batch, batch.observer.rules.players())?;
     let stepped = py.detach(|| {
         batch.accept(actions)?;
         let (views, report) = arrays.slices();

@@ -11,7 +11,7 @@ use crate::encode::{Dtype, Observer, Planes};
 use crate::error::{Result, ensure};
 use crate::games::Game;
 use crate::games::with_game;
-use crate::notation::{MoveList, parse_fen};
+use crate::notation::{MoveList, Named, parse_fen};
 use crate::rules::{Rules, State};
 
 /// A value whose type depends on the game's.
@@ -70,6 +70,13 @@ impl PyGame {
         planes.iter().map(|plane| (plane.name.clone(), plane.scale)).collect()
     }
 
+    /// By seat, the rewards when a side has won, or zeros.
+    fn returns(&self, winner: Option<usize>) -> Vec<f32> {
+        with_game!(&self.game, Observer { rules, .. } => {
+            winner.map(|side| rules.table().returns(side)).unwrap_or_default()[..rules.players()].to_vec()
+        })
+    }
+
     fn mirror(&self) -> Result<(Vec<usize>, Vec<usize>)> {
         with_game!(&self.game, observer => observer.mirror())
     }
@@ -95,9 +102,13 @@ impl PyGame {
         this: &Bound<Self>,
         text: &str,
         start: &PyState,
+        flipped: bool,
     ) -> Result<(PyState, PyState, Vec<String>, Vec<(String, String)>, Option<String>)> {
         with_game!(&this.get().game, Observer { rules, .. } => {
-            let list = MoveList::parse(rules, text)?;
+            let mut list = MoveList::parse(rules, text)?;
+            for (line, name) in list.moves.iter_mut().filter(|_| flipped) {
+                *name = name.flipped(rules.grid().height).map_err(|error| error.at(format_args!("line {line}")))?;
+            }
             let start = match list.tags.iter().find(|(name, _)| name == "fen") {
                 Some((_, position)) => parse_fen(rules, position).map_err(|error| error.at("the FEN tag"))?,
                 None => *start.position(),
@@ -105,6 +116,12 @@ impl PyGame {
             let [start, end] = [start, list.play(rules, start)?].map(|state| PyState::new(this.clone().unbind(), state));
             Ok((start, end, list.moves.iter().map(|(_, name)| name.to_string()).collect(), list.tags, list.result))
         })
+    }
+
+    /// Converts a move's name to or from OpenSpiel's.
+    fn flip(&self, name: &str) -> Result<String> {
+        let height = with_game!(&self.game, observer => observer.rules.grid().height);
+        Ok(Named::parse(name)?.flipped(height)?.to_string())
     }
 
     fn observe(

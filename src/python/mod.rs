@@ -3,6 +3,9 @@
 mod arrays;
 mod batch;
 mod game;
+mod outputs;
+mod search;
+mod seated;
 mod state;
 
 use std::sync::mpsc::{RecvTimeoutError, channel};
@@ -61,6 +64,21 @@ fn interruptibly<T: Send>(py: Python, work: impl FnOnce(&Stop) -> Result<T> + Se
     })
 }
 
+/// Runs work without the GIL, and [`interruptibly`] if it is `long`.
+fn interruptibly_if<T: Send>(
+    long: bool,
+    py: Python,
+    work: impl FnOnce(&Stop) -> Result<T> + Send,
+) -> PyResult<T> {
+    if long { interruptibly(py, work) } else { Ok(py.detach(|| work(&Stop::default()))?) }
+}
+
+/// Checks the JSON of a record, and returns it in its standard form.
+#[pyfunction]
+fn standard_record(text: &str) -> Result<String> {
+    Ok(crate::notation::Record::parse(text)?.to_json())
+}
+
 #[pymodule]
 fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     let py = module.py();
@@ -70,5 +88,10 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("TooLargeError", py.get_type::<TooLargeError>())?;
     module.add_class::<game::PyGame>()?;
     module.add_class::<state::PyState>()?;
-    module.add_class::<batch::PyBatch>()
+    module.add_class::<batch::PyBatch>()?;
+    module.add_class::<seated::PySeated>()?;
+    module.add_class::<search::PyAgent>()?;
+    module.add_class::<search::PySearch>()?;
+    module.add_class::<search::PySolver>()?;
+    module.add_function(wrap_pyfunction!(standard_record, module)?)
 }

@@ -9,9 +9,11 @@ use super::game::{Erased, PyGame};
 use super::interruptibly;
 use crate::board::{Axis, Word};
 use crate::encode::{Observer, Planes};
+use crate::env::{Batch, opening};
 use crate::error::Result;
 use crate::games::with_game;
 use crate::notation::{Named, check, fen, move_name, parse_move, read_move};
+use crate::random::Rng;
 use crate::rules::{Rules, State};
 
 #[pyclass(frozen, name = "State", module = "quoridor_gym._core")]
@@ -47,6 +49,15 @@ impl PyState {
         }
     }
 
+    /// The position in each env.
+    pub fn of_batch<R: Planes>(py: Python, game: &Py<PyGame>, batch: &Batch<R>) -> Vec<Self> {
+        batch
+            .episodes()
+            .iter()
+            .map(|episode| Self::new(game.clone_ref(py), episode.state))
+            .collect()
+    }
+
     /// The position, whose type the caller has learnt from an equal game.
     pub fn position<R: Rules>(&self) -> &State<R> {
         self.position.downcast_ref().expect("equal games have one type of state")
@@ -70,10 +81,6 @@ impl PyState {
 
     fn fen(&self) -> String {
         with_state!(self, Observer { rules, .. }, state => fen(rules, state))
-    }
-
-    fn returns(&self) -> Vec<f32> {
-        with_state!(self, Observer { rules, .. }, state => rules.returns(state)[..rules.players()].to_vec())
     }
 
     fn pawns(&self) -> Vec<String> {
@@ -135,6 +142,19 @@ impl PyState {
         with_state!(self, observer, state => {
             let legal = check(&observer.rules, state, observer.decode(state, action)?)?;
             Ok(Self::new(self.game.clone_ref(py), observer.rules.after(state, legal)))
+        })
+    }
+
+    /// The moves of a random opening from here.
+    fn opening(&self, plies: u32, seed: u64) -> Vec<usize> {
+        with_state!(self, observer, state => {
+            let mut state = *state;
+            let moves = opening(&observer.rules, &state, plies, &mut Rng::new(seed, 0)).1;
+            moves.into_iter().map(|quiet| {
+                let action = observer.encode(&state, quiet);
+                observer.rules.play(&mut state, quiet);
+                action
+            }).collect()
         })
     }
 

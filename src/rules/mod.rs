@@ -57,6 +57,14 @@ pub trait Rules: Clone + Send + Sync + 'static {
     /// By side, roughly how many more turns of its own it needs to win.
     fn turns_to_win(&self, state: &State<Self>) -> BySeat<f32>;
 
+    /// Of the mover's `moves`, a set that holds all those that win at once. The smaller the faster.
+    fn decisive(&self, state: &State<Self>, moves: &Moves<Self::Word>) -> Moves<Self::Word>;
+
+    /// How many steps a seat that only walks has left to take, unless walls cut it off.
+    fn steps_to_go(&self, state: &State<Self>, seat: usize) -> Option<usize> {
+        self.distance(state, seat)
+    }
+
     /// The board.
     #[inline(always)]
     fn grid(&self) -> &Grid<Self::Word> {

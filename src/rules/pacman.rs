@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::options::square;
-use super::{BySeat, Options, Rules, Seat, State, Step, Table};
+use super::{BySeat, Moves, Options, Rules, Seat, State, Step, Table};
 use crate::board::{Direction, Goal, Grid, Point, Word};
 use crate::error::{Result, ensure};
 
@@ -155,10 +155,36 @@ impl<W: Word> Rules for PacMan<W> {
         if side == PAC_MAN { self.exit() } else { W::single(state.pawns[PAC_MAN]) }
     }
 
+    fn decisive(&self, state: &State<Self>, moves: &Moves<W>) -> Moves<W> {
+        let ways_out = self.steps_of(state, PAC_MAN);
+        match (state.mover(), ways_out.count_ones()) {
+            (PAC_MAN, _) => moves.only_steps(),
+            (_, 1) => {
+                let way_out = Direction::ALL[ways_out.trailing_zeros() as usize];
+                let (axis, edge) = self.grid().edge(state.pawns[PAC_MAN], way_out);
+                let mut closing = moves.only_steps();
+                let edge = W::single(edge);
+                closing.walls[axis] =
+                    moves.walls[axis] & (edge | edge << self.grid().units()[axis]);
+                closing
+            }
+            _ => Moves::NONE,
+        }
+    }
+
+    /// Pac-Man heads for the nearer way to win.
+    fn steps_to_go(&self, state: &State<Self>, seat: usize) -> Option<usize> {
+        let distance = self.distance(state, seat)?;
+        Some(if seat == PAC_MAN {
+            self.meal(state, distance).unwrap_or(distance)
+        } else {
+            distance
+        })
+    }
+
     fn turns_to_win(&self, state: &State<Self>) -> BySeat<f32> {
         let far = self.grid().width + self.grid().height;
-        let to_exit = self.distance(state, PAC_MAN).unwrap_or(far);
-        let escape = self.meal(state, to_exit).unwrap_or(to_exit);
+        let escape = self.steps_to_go(state, PAC_MAN).unwrap_or(far);
         // Each open side takes a wall or a ghost to close, and a ghost must first come near.
         let chase: usize =
             (GHOSTS..self.players()).map(|ghost| self.distance(state, ghost).unwrap_or(far)).sum();

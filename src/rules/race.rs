@@ -1,7 +1,7 @@
 //! Classic Quoridor and Quoridor Junior: a race to the opposite side.
 
 use super::options::OneOrEach;
-use super::{BySeat, Options, Rules, Seat, State, Step, Table};
+use super::{BySeat, Moves, Options, Rules, Seat, State, Step, Table};
 use crate::board::{Direction, Goal, Grid, MAX_SEATS, Word};
 use crate::error::{Result, ensure};
 
@@ -118,6 +118,18 @@ impl<W: Word> Rules for Race<W> {
     #[inline(always)]
     fn target(&self, _: &State<Self>, side: usize) -> W {
         self.table.seats[side].finish
+    }
+
+    #[inline]
+    fn decisive(&self, state: &State<Self>, moves: &Moves<W>) -> Moves<W> {
+        let (passages, pawn) =
+            (state.walls.passages(self.grid()), W::single(state.pawns[state.mover()]));
+        let in_reach = passages.neighbours(passages.neighbours(pawn) | pawn);
+        if (in_reach & self.target(state, state.mover())).any() {
+            moves.only_steps()
+        } else {
+            Moves::NONE
+        }
     }
 
     fn turns_to_win(&self, state: &State<Self>) -> BySeat<f32> {

@@ -1,0 +1,83 @@
+"""What the framework adapters share: options, spaces, rendering and the forfeit warning."""
+
+import inspect
+import sys
+import warnings
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from . import _checks
+from ._game import Game
+from ._state import State
+
+RENDER_MODES = ["ansi", "human", "rgb_array"]
+RENDER_FPS = 2
+
+_GAME_OPTIONS = frozenset(inspect.signature(Game).parameters) - {"variant"}
+
+
+def split_options(game: Game | str, options: dict[str, Any]) -> tuple[Game, dict[str, Any]]:
+    """Build the game from its share of some options, and return the rest."""
+    own = {name: value for name, value in options.items() if name in _GAME_OPTIONS}
+    rest = {name: value for name, value in options.items() if name not in own}
+    if isinstance(game, Game) and own:
+        raise TypeError(
+            f"{next(iter(own))} cannot be given beside a Game, whose options are settled"
+        )
+    return game if isinstance(game, Game) else Game(game, **own), {"on_illegal": "forfeit", **rest}
+
+
+def board_space(game: Game, dtype: str, distances: bool) -> spaces.Box:
+    """Return the space of one observation."""
+    shape = game._shape(distances)
+    if dtype == "float32":
+        return spaces.Box(0, 1, shape, np.float32)
+    # True bounds also keep frameworks from taking the planes for an image and rescaling them.
+    planes = zip(game.plane_names[: shape[0]], game.plane_scales, strict=False)
+    most = np.array(
+        [255 if name.startswith("distance") else scale for name, scale in planes], np.uint8
+    )
+    return spaces.Box(0, np.broadcast_to(most[:, None, None], shape).copy(), shape, np.uint8)
+
+
+def with_mask(board: spaces.Box, game: Game) -> spaces.Dict:
+    """Return the space of an observation that holds its action mask."""
+    return spaces.Dict(
+        observation=board, action_mask=spaces.Box(0, 1, (game.num_actions,), np.int8)
+    )
+
+
+def checked_render_mode(mode: str | None) -> str | None:
+    """Return a render mode that exists."""
+    return None if mode is None else _checks.choice("render_mode", mode, RENDER_MODES)
+
+
+def render(state: State, mode: str | None) -> str | NDArray[np.uint8] | None:
+    """Return a state as text or pixels, or show it: drawn in a notebook, and else as text."""
+    from . import drawing
+
+    if mode == "ansi":
+        return str(state)
+    if mode == "rgb_array":
+        return drawing.pixels(state.svg())
+    if mode is None:
+        warnings.warn("render() does nothing without a render_mode", stacklevel=3)
+    elif "ipykernel" in sys.modules:
+        notebook = sys.modules["IPython.display"]
+        notebook.clear_output(wait=True)
+        notebook.display(state)
+    else:
+        print(state, end="\n\n")
+    return None
+
+
+def warn_of_forfeit() -> None:
+    """Say that an illegal action has lost a game. Each env does so once."""
+    warnings.warn(
+        "An illegal action forfeited a game. Choose among the actions that the mask allows, or"
+        " pass on_illegal='raise' to be told why. This env will not warn again.",
+        stacklevel=3,
+    )

@@ -1,0 +1,138 @@
+"""Agents: the built-in ones, and users' own policies."""
+
+import reprlib
+from collections.abc import Callable, Iterable
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _checks, _core
+from ._state import State, handles, listed
+
+_PICKLE_VERSION = 1
+
+
+@runtime_checkable
+class Agent(Protocol):
+    """Anything with this method can play in the arena, the envs and the widget."""
+
+    def act(self, states: Iterable[State]) -> NDArray[np.int64]:
+        """Return a legal action id for each of some states of one game, shape `(n,)`.
+
+        In a finished game that is the pass.
+        """
+        ...
+
+
+Policy = Callable[[NDArray[Any], NDArray[np.bool_]], ArrayLike]
+AgentLike = str | Agent | Policy
+
+
+def agent(
+    spec: AgentLike,
+    *,
+    seed: int | None = None,
+    threads: int | None = None,
+    dtype: DTypeLike = "float32",
+    distances: bool = True,
+) -> Agent:
+    """Make an agent, for any variant and number of players.
+
+    Args:
+        spec: `"random"`, `"greedy"`, `"alphabeta:depth=4"`, `"alphabeta:ms=100"` or
+            `"mcts:simulations=800"`; or `policy(obs, mask) -> actions`, which takes arrays of
+            shape `(n, planes, height, width)` and `(n, num_actions)`; or an `Agent`, which is
+            returned as it is.
+        seed: Makes a built-in agent's choices repeatable, unless it is limited by time.
+        threads: How many threads a built-in agent shares the states among; by default, all cores
+            for one that searches. Its choices never depend on it.
+        dtype: That of the observations which a policy gets.
+        distances: Whether those have the distance maps.
+    """
+    seed, threads = _checks.seed(seed), _checks.threads(threads)
+    dtype, distances = _checks.dtype(dtype), _checks.flag("distances", distances)
+    if isinstance(spec, str):
+        return BuiltIn(spec, seed, threads)
+    if isinstance(spec, Agent):
+        return spec
+    if callable(spec):
+        return PolicyAgent(spec, dtype, distances)
+    raise TypeError(
+        f"an agent must be a name, a policy(obs, mask) or have act(states), not {reprlib.repr(spec)}"
+    )
+
+
+def name_of(player: Agent) -> str:
+    """Return what tables and records call an agent: its `name`, or else its class's."""
+    return str(getattr(player, "name", type(player).__name__))
+
+
+def actions_of(player: Agent, states: list[State]) -> list[int]:
+    """Ask any agent to act, and check the shape of its answer."""
+    actions = _checks.integers(f"the actions of {name_of(player)}", player.act(states), len(states))
+    return list(actions.tolist())
+
+
+class BuiltIn:
+    """An agent that runs in Rust, without the GIL."""
+
+    def __init__(self, name: str, seed: int, threads: int | None, calls: int = 0) -> None:
+        self._core = _core.Agent(name)
+        self.name, self._seed, self._threads, self._calls = name, seed, threads, calls
+
+    def act(self, states: Iterable[State]) -> NDArray[np.int64]:
+        """Return a legal action id for each state, shape `(n,)`."""
+        states = listed(states)
+        if not states:
+            return np.zeros(0, np.int64)
+        game = states[0].game._core
+        actions = self._core.act(game, handles(states), self._seed, self._calls, self._threads)
+        self._calls += 1
+        return actions
+
+    def __getstate__(self) -> dict[str, Any]:
+        arguments = [self.name, self._seed, self._threads, self._calls]
+        return {"version": _PICKLE_VERSION, "arguments": arguments}
+
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        _checks.version("agent pickle", stored, _PICKLE_VERSION)
+        BuiltIn.__init__(self, *stored["arguments"])
+
+    def __repr__(self) -> str:
+        return f"agent({self.name!r})"
+
+
+class PolicyAgent:
+    """An agent that calls `policy(obs, mask)` once for all the states."""
+
+    def __init__(self, policy: Policy, dtype: DTypeLike, distances: bool) -> None:
+        self.name = getattr(policy, "__name__", type(policy).__name__)
+        self._policy, self._dtype, self._distances = policy, dtype, distances
+
+    def act(self, states: Iterable[State]) -> NDArray[np.int64]:
+        """Return the policy's action id for each state, shape `(n,)`, if each is legal."""
+        states = listed(states)
+        if not states:
+            return np.zeros(0, np.int64)
+        game = states[0].game
+        obs = game.observe(states, dtype=self._dtype, distances=self._distances)
+        masks = game.action_masks(states)
+        chosen = self._policy(obs, masks.copy())
+        actions = _checks.integers(f"the actions of {self.name}", chosen, len(states))
+        legal = (masks & (actions[:, None] == np.arange(game.num_actions))).any(axis=1)
+        for row in np.flatnonzero(~legal):
+            advance(self, states[row], actions[row])
+        return actions
+
+    def __repr__(self) -> str:
+        return f"agent({self._policy!r})"
+
+
+def advance(player: Agent, state: State, action: int) -> State:
+    """Play an agent's action, and blame the agent if it is illegal."""
+    try:
+        return state.play(action)
+    except _core.IllegalMoveError as error:
+        message = f"{name_of(player)} chose action {action} in {state.fen()!r}: {error}"
+        raise _core.IllegalMoveError(message) from None

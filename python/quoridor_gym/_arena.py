@@ -1,0 +1,199 @@
+"""Matches between agents."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _checks
+from ._agents import Agent, AgentLike, actions_of, advance, agent, name_of
+from ._batch import as_game, opening_length, ply_cap
+from ._game import Game
+from ._record import Record
+from ._state import State
+from ._tables import progress_bar, table
+
+MAX_GAMES = 1_000_000
+Z_95 = 1.959964
+# Games that advance together: enough to fill a network's batch, few enough to show progress.
+_GAMES_AT_ONCE = 256
+
+
+class Match:
+    """The outcome of `arena`. Arrays have one row for each agent, in the order given.
+
+    Attributes:
+        game: The game that was played.
+        names: The agents' names.
+        games: How many games were played.
+        scores: `(agents,)`, the share of games won, with a truncated game split evenly.
+        intervals: `(agents, 2)`, the 95% Wilson interval of each score.
+        wins: `(agents,)`, the games won outright.
+        truncated: How many games reached the ply cap.
+        wins_by_seat: `(agents, sides)`, the games won from each seat; in Pac-Man, from each side.
+        games_by_seat: `(agents, sides)`, the games played from each.
+        mean_plies: The mean length of a game, with its opening.
+    """
+
+    def __init__(self, game: Game, names: Sequence[str], played: Sequence["_Playing"]) -> None:
+        self.game, self.names, self.games, self._played = game, tuple(names), len(played), played
+        self.games_by_seat = np.zeros((len(names), len(set(game.sides))), np.int64)
+        self.wins_by_seat = np.zeros_like(self.games_by_seat)
+        for one in played:
+            for side, index in enumerate(one.lineup):
+                self.games_by_seat[index, side] += 1
+                self.wins_by_seat[index, side] += one.state.winner == side
+        self.wins: NDArray[np.int64] = self.wins_by_seat.sum(axis=1)
+        self.truncated = self.games - int(self.wins.sum())
+        self.scores: NDArray[np.float64] = (self.wins + self.truncated / len(names)) / self.games
+        self.intervals = _wilson(self.scores, self.games)
+        self.mean_plies = sum(one.state.ply for one in played) / self.games
+
+    @property
+    def records(self) -> list[Record]:
+        """Every game, with its opening, its players' names and its result."""
+        return [
+            Record(
+                self.game,
+                one.actions,
+                start=one.start,
+                names=[self.names[one.lineup[side]] for side in self.game.sides],
+                result=None if one.state.is_over else "truncated",
+            )
+            for one in self._played
+        ]
+
+    def __repr__(self) -> str:
+        game, sides = self.game, self.games_by_seat.shape[1]
+        seats = [
+            name if game.sides.count(side) == 1 else "ghosts"
+            for side, name in enumerate(game.seat_names[:sides])
+        ]
+        rows = [["agent", "score", "95% interval", "wins", *(f"as {seat}" for seat in seats)]]
+        for index, name in enumerate(self.names):
+            low, high = self.intervals[index]
+            by_seat = map("{}/{}".format, self.wins_by_seat[index], self.games_by_seat[index])
+            rows.append(
+                [
+                    name,
+                    f"{self.scores[index]:.3f}",
+                    f"{low:.3f} to {high:.3f}",
+                    str(self.wins[index]),
+                    *by_seat,
+                ]
+            )
+        summary = f"{self.games} games, {self.truncated} truncated, {self.mean_plies:.1f} plies on average"
+        return f"{game!r}: {summary}\n{table(rows)}"
+
+
+def arena(
+    game: Game | str,
+    agents: Sequence[AgentLike],
+    games: int = 200,
+    *,
+    seed: int | None = None,
+    opening_plies: int = 4,
+    rotate: bool = True,
+    max_plies: int | None = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> Match:
+    """Play a match.
+
+    Args:
+        game: A `Game`, or a variant's name.
+        agents: One for each seat, as `agent` takes them. In Pac-Man two: he and the ghost team.
+        games: How many in all. A multiple of the number of agents gives each every seat alike.
+        seed: Fixes the openings, who starts, and the agents that are given by name.
+        opening_plies: Random plies before the agents take over, so that games differ.
+        rotate: Play each opening again with the agents moved round by a seat.
+        max_plies: Where a game is truncated. By default 2 · players · squares.
+        threads: For the agents that are given by name.
+        progress: Show a progress bar. By default, in a terminal or a notebook.
+    """
+    game, rng = as_game(game), np.random.default_rng(_checks.seed(seed))
+    players, sides = make_agents(agents, rng, threads), len(set(game.sides))
+    if len(players) != sides:
+        needs = "Pac-Man and the ghost team" if game.variant == "pacman" else "one for each seat"
+        raise ValueError(f"this game needs {sides} agents, {needs}, not {len(players)}")
+    turns = range(sides if _checks.flag("rotate", rotate) else 1)
+    lineups = [[(side - turn) % sides for side in range(sides)] for turn in turns]
+    games = _checks.integer("games", games, 1, MAX_GAMES)
+    with progress_bar(games, "game", progress) as bar:
+        return play_match(game, players, lineups, games, opening_plies, max_plies, rng, bar)
+
+
+def make_agents(
+    agents: Sequence[AgentLike], rng: np.random.Generator, threads: int | None
+) -> list[Agent]:
+    """Return the agents, seeding those that are given by name."""
+    if isinstance(agents, str) or not isinstance(agents, Sequence):
+        raise TypeError('agents must be a list, such as ["greedy", "random"]')
+    return [agent(spec, seed=int(rng.integers(2**63)), threads=threads) for spec in agents]
+
+
+class _Playing:
+    """One game of a match. Its lineup gives, by side, the index of the agent that plays it."""
+
+    def __init__(self, start: State, opening: list[int], lineup: Sequence[int]) -> None:
+        self.start, self.actions, self.lineup = start, list(opening), lineup
+        self.state = start._replay(opening)[-1]
+
+
+def play_match(
+    game: Game,
+    players: Sequence[Agent],
+    lineups: Sequence[Sequence[int]],
+    games: int,
+    opening_plies: int,
+    max_plies: int | None,
+    rng: np.random.Generator,
+    bar: Any,
+) -> Match:
+    """Play each opening with each lineup, asking each agent for its moves in batches."""
+    max_plies, sides = ply_cap(game, max_plies), game.sides
+    deals = _deal(game, lineups, opening_length(opening_plies, max_plies), rng)
+    played: list[_Playing] = []
+    while len(played) < games:
+        running = [next(deals) for _ in range(min(_GAMES_AT_ONCE, games - len(played)))]
+        played += running
+        while running:
+            turns = defaultdict(list)
+            for one in running:
+                turns[one.lineup[sides[one.state.player]]].append(one)
+            for index, group in turns.items():
+                actions = actions_of(players[index], [one.state for one in group])
+                for one, action in zip(group, actions, strict=True):
+                    one.state = advance(players[index], one.state, action)
+                    one.actions.append(action)
+            before = len(running)
+            running = [
+                one for one in running if not one.state.is_over and one.state.ply < max_plies
+            ]
+            bar.update(before - len(running))
+    return Match(game, [name_of(player) for player in players], played)
+
+
+def _deal(
+    game: Game, lineups: Sequence[Sequence[int]], opening_plies: int, rng: np.random.Generator
+) -> Iterator[_Playing]:
+    while True:
+        start = draw_lots(game, rng)
+        opening = start._core.opening(opening_plies, int(rng.integers(2**63)))
+        yield from (_Playing(start, opening, lineup) for lineup in lineups)
+
+
+def draw_lots(game: Game, rng: np.random.Generator) -> State:
+    """Return the first position, with a random seat to move where the game draws lots."""
+    draws = game._options["first_player"] == "random"
+    return game.initial_state(int(rng.integers(game.players)) if draws else None)
+
+
+def _wilson(scores: NDArray[np.float64], games: int) -> NDArray[np.float64]:
+    pull = Z_95**2 / games
+    centre = (scores + pull / 2) / (1 + pull)
+    radius = np.sqrt(pull * scores * (1 - scores) + pull**2 / 4) / (1 + pull)
+    # Rounding must not leave a score of 0 or 1 outside its own interval.
+    return np.stack([(centre - radius).clip(0, scores), (centre + radius).clip(scores, 1)], axis=1)

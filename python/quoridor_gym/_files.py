@@ -1,0 +1,63 @@
+"""Reading text however it was saved, and writing files atomically."""
+
+import codecs
+import os
+import secrets
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+PathLike = str | os.PathLike[str]
+
+# UTF-32 comes first, since its little-endian mark begins with UTF-16's.
+_MARKS = [
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+]
+
+
+def read_text(path: PathLike, most_mib: int) -> str:
+    """Return a file's text, with `\\n` for every kind of line end."""
+    with Path(path).open("rb") as file:
+        too_long = os.fstat(file.fileno()).st_size > most_mib << 20
+        data = b"" if too_long else file.read((most_mib << 20) + 1)
+    if too_long or len(data) > most_mib << 20:
+        raise ValueError(f"the file is larger than the limit of {most_mib} MiB")
+    text = _decode(data).replace("\r\n", "\n").replace("\r", "\n")
+    # Old Windows tools end a file with Ctrl-Z.
+    return text.lstrip("\ufeff").removesuffix("\x1a")
+
+
+def _decode(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return data.decode(encoding)
+    head = data[:4096]
+    if b"\0" in head:
+        return data.decode("utf-16-be" if head[::2].count(0) > head[1::2].count(0) else "utf-16-le")
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError:
+        return data.decode("cp1252")
+
+
+def write_atomically(path: PathLike, chunks: Iterable[bytes]) -> None:
+    """Write a file so that, whatever happens, it is either whole or as it was."""
+    target = Path(path).resolve()
+    draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.writelines(chunks)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        # The draft's name would mean nothing to the user.
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+    finally:
+        draft.unlink(missing_ok=True)

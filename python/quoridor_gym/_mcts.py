@@ -1,0 +1,131 @@
+"""Batched Monte Carlo tree search around a user's network."""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _checks, _core
+from ._state import State, handles, listed
+
+MAX_SIMULATIONS = 2**20
+LARGEST_VALUE = 1e6
+
+Evaluator = Callable[[NDArray[Any], NDArray[np.bool_]], tuple[ArrayLike, ArrayLike]]
+
+
+@dataclass(frozen=True, eq=False)
+class SearchResult:
+    """What `mcts` found, one row for each state.
+
+    Attributes:
+        actions: int64 `(n,)`, the action to play.
+        policy: float32 `(n, num_actions)`, the improved policy to train on. Each row sums to 1.
+        visits: int64 `(n, num_actions)`. Each row sums to `simulations`.
+        values: float32 `(n, players)`, in turn order from the mover.
+    """
+
+    actions: NDArray[np.int64]
+    policy: NDArray[np.float32]
+    visits: NDArray[np.int64]
+    values: NDArray[np.float32]
+
+
+def mcts(
+    states: Iterable[State],
+    evaluator: Evaluator,
+    simulations: int = 64,
+    *,
+    seed: int | None = None,
+    threads: int | None = None,
+    noise: bool = True,
+    selection: Literal["gumbel", "puct"] = "gumbel",
+    candidates: int = 16,
+    c_puct: float = 1.25,
+    discount: float = 1.0,
+    dtype: DTypeLike = "float32",
+    distances: bool = True,
+) -> SearchResult:
+    """Search from every state at once, with one call to `evaluator` for each round.
+
+    Wins and losses that the search has proven are backed up exactly, without the evaluator.
+
+    Args:
+        states: Positions of one game.
+        evaluator: Takes `obs`, `(b, planes, height, width)`, and `mask`, `(b, num_actions)`, for
+            up to `n` positions. Returns `logits`, `(b, num_actions)`, of which only the legal ones
+            are read, and `values`, `(b, players)`, in turn order from the mover.
+        simulations: For each state.
+        seed: Makes the noise repeatable.
+        threads: By default chosen from the number of states. Results never depend on it.
+        noise: Explore, as in self-play. Turn it off for evaluation.
+        selection: `"gumbel"` for sequential halving and completed values, or `"puct"` for
+            AlphaZero's rule with Dirichlet noise.
+        candidates: How many root moves sequential halving starts with.
+        c_puct: The weight of the prior under PUCT.
+        discount: What a value is multiplied by for each ply. Below 1, quicker wins are worth more.
+        dtype: That of the observations.
+        distances: Whether those have the distance maps.
+    """
+    states = listed(states)
+    if not states:
+        raise ValueError("states must not be empty")
+    if not callable(evaluator):
+        raise TypeError("evaluator must be a function of (obs, mask)")
+    options = {
+        "simulations": _checks.integer("simulations", simulations, 1, MAX_SIMULATIONS),
+        "selection": _checks.choice("selection", selection, ("gumbel", "puct")),
+        "noise": _checks.flag("noise", noise),
+        "candidates": _checks.integer("candidates", candidates, 1, 2**16),
+        "c_puct": _checks.real("c_puct", c_puct, 0, 1e6),
+        "discount": _checks.real("discount", discount, 0, 1),
+    }
+    encoding = _checks.dtype(dtype), _checks.flag("distances", distances)
+    game, seed, threads = states[0].game, _checks.seed(seed), _checks.threads(threads)
+    search = _core.Search(game._core, handles(states), json.dumps(options), seed, threads)
+    while (leaves := search.leaves(*encoding)) is not None:
+        search.advance(*_evaluate(evaluator, *leaves, game.players))
+    return SearchResult(*search.conclude())
+
+
+def _evaluate(
+    evaluator: Evaluator, obs: NDArray[Any], mask: NDArray[np.bool_], players: int
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    try:
+        answer = evaluator(obs, mask.copy())
+    except Exception as error:
+        error.add_note(
+            f"The evaluator raised this in qg.mcts, on observations of shape {obs.shape}."
+        )
+        raise
+    if not isinstance(answer, tuple | list) or len(answer) != 2:
+        raise TypeError(
+            f"the evaluator must return (logits, values), not a {type(answer).__name__}"
+        )
+    logits = _floats("logits", answer[0], mask.shape)
+    values = _floats("values", answer[1], (len(mask), players))
+    # A legal logit may be -inf, which rules the move out.
+    _refuse("a NaN or +inf logit for a legal action", mask & ~(logits < np.inf))
+    _refuse("a value that is NaN, infinite or past a million", ~(np.abs(values) <= LARGEST_VALUE))
+    return logits, values
+
+
+def _floats(name: str, given: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.float32]:
+    try:
+        array = np.require(given, np.float32, ["C", "A", "E"])
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise TypeError(
+            f"the evaluator's {name} must be an array or a CPU tensor: {error}"
+        ) from error
+    if array.shape != shape:
+        raise ValueError(f"the evaluator's {name} must have shape {shape}, not {array.shape}")
+    return array
+
+
+def _refuse(fault: str, where: NDArray[np.bool_]) -> None:
+    if where.any():
+        row, column = np.argwhere(where)[0]
+        raise ValueError(f"the evaluator returned {fault}, in row {row}, column {column}")

@@ -1,0 +1,295 @@
+"""Records of games, and the files that hold them."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Literal, Self, SupportsIndex
+
+from . import _checks, _core
+from ._batch import as_game
+from ._files import PathLike, read_text, write_atomically
+from ._game import Game
+from ._state import State
+from ._tables import printable
+
+Notation = Literal["standard", "openspiel"]
+
+MAX_RECORD_MIB = 16
+MAX_COLLECTION_MIB = 1024
+_VERSION = 1
+_COMMENT_LINES = re.compile(r"^[ \t]*(//|#).*$", re.MULTILINE)
+_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+_NAME_TAGS = [
+    ("white", "black"),
+    *(tuple(f"player{n + 1}" for n in range(seats)) for seats in (2, 3, 4)),
+]
+
+
+class Record:
+    """One game, finished or not. Immutable, comparable and picklable; its moves are all legal.
+
+    Args:
+        game: A `Game`, or a variant's name.
+        moves: A move list as people type it, or move names or action ids.
+        start: The first position, as a `State` or a position string. By default the game's own.
+        names: By seat, who played.
+        result: The seat that won, or a note such as `"truncated"`. By default, what the moves show.
+        notation: With `"openspiel"`, the names in `moves` count ranks from the north.
+    """
+
+    __slots__ = ("_moves", "_names", "_result", "_start", "_winner")
+
+    def __init__(
+        self,
+        game: Game | str,
+        moves: str | Iterable[str | SupportsIndex],
+        *,
+        start: State | str | None = None,
+        names: Sequence[str] | None = None,
+        result: int | str | None = None,
+        notation: Notation = "standard",
+    ) -> None:
+        game, flipped = as_game(game), _is_flipped(notation)
+        first = _first_position(game, start)
+        if isinstance(moves, str):
+            begin, end, played, tags, ending = game._core.read_moves(moves, first._core, flipped)
+            first, last = State._wrap(game, begin), State._wrap(game, end)
+            if start is not None and first != _first_position(game, start):
+                raise ValueError("the move list's FEN tag contradicts start")
+            names = _tagged_names(game, dict(tags)) if names is None else names
+            result = (
+                _written_result(game, ending or dict(tags).get("result"))
+                if result is None
+                else result
+            )
+        else:
+            if isinstance(moves, bytes | bytearray):
+                raise TypeError("moves must be text or a list, not bytes")
+            given = [
+                game._core.flip(move) if flipped and isinstance(move, str) else move
+                for move in moves
+            ]
+            *before, last = first._replay(given)
+            played = [
+                state.move_name(state.action_id(move) if isinstance(move, str) else move)
+                for state, move in zip(before, given, strict=True)
+            ]
+        self._start, self._moves, self._names = first, tuple(played), _checked_names(game, names)
+        self._result = last.winner if result is None else _checked_result(last, result)
+        self._winner = game.sides[self._result] if isinstance(self._result, int) else last.winner
+
+    @property
+    def game(self) -> Game:
+        """The game, with its options."""
+        return self._start.game
+
+    @property
+    def start(self) -> State:
+        """The first position, which also says who moved first."""
+        return self._start
+
+    @property
+    def moves(self) -> list[str]:
+        """The moves, by name."""
+        return list(self._moves)
+
+    @property
+    def names(self) -> list[str] | None:
+        """By seat, who played, if that is known."""
+        return None if self._names is None else list(self._names)
+
+    @property
+    def result(self) -> int | str | None:
+        """The seat that won, a note such as `"truncated"`, or None for an unfinished game."""
+        return self._result
+
+    def states(self) -> list[State]:
+        """Return the first position and the one after each move."""
+        return self._start._replay(self._moves)
+
+    def move_list(self, notation: Notation = "standard") -> str:
+        """Return the moves as one line of text."""
+        return " ".join(
+            map(self.game._core.flip, self._moves) if _is_flipped(notation) else self._moves
+        )
+
+    def to_json(self) -> str:
+        """Return the record as one line of versioned JSON."""
+        start = self._start
+        stored = {
+            "version": _VERSION,
+            "game": self.game._options,
+            "first_player": start.player,
+            "start": None if start == self.game.initial_state(start.player) else start.fen(),
+            "start_ply": start.ply,
+            "names": self._names,
+            "result": self._result,
+            "moves": self._moves,
+        }
+        return _core.standard_record(json.dumps(stored))
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        """Read a record written by `to_json`."""
+        record = cls.__new__(cls)
+        record.__setstate__(_checks.instance("text", text, str))
+        return record
+
+    def save(self, path: PathLike) -> None:
+        """Write the record as JSON. The file is either whole or as it was, whatever happens."""
+        save_records([self], path)
+
+    @classmethod
+    def load(
+        cls, path: PathLike, game: Game | str | None = None, *, notation: Notation = "standard"
+    ) -> "Record":
+        """Read our JSON, or one game's move list, which is classic unless `game` is given."""
+        records = _load(path, game, notation, MAX_RECORD_MIB)
+        if len(records) != 1:
+            raise ValueError(
+                f"{path}: the file holds {len(records)} games, not one: use load_records"
+            )
+        return records[0]
+
+    def __len__(self) -> int:
+        return len(self._moves)
+
+    def __eq__(self, other: object) -> bool:
+        return self._key() == other._key() if isinstance(other, Record) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def _key(self) -> tuple[Any, ...]:
+        return self._start, self._moves, self._names, self._result
+
+    def __getstate__(self) -> str:
+        return self.to_json()
+
+    def __setstate__(self, text: str) -> None:
+        stored = json.loads(_core.standard_record(text))
+        game = Game.from_json(json.dumps(stored["game"]))
+        position = stored["start"] or game.initial_state(stored["first_player"]).fen()
+        start = State._wrap(game, game._core.state_from_fen(position, stored["start_ply"]))
+        if start.player != stored["first_player"]:
+            raise ValueError(f"first_player contradicts the start, where seat {start.player} moves")
+        Record.__init__(
+            self, game, stored["moves"], start=start, names=stored["names"], result=stored["result"]
+        )
+
+    def __repr__(self) -> str:
+        players = "" if self._names is None else f", {printable(' v '.join(self._names))}"
+        return f"<Record of {self.game!r}{players}: {len(self)} plies, result {self._result!r}>"
+
+
+def save_records(records: Iterable[Record], path: PathLike) -> None:
+    """Write records as JSON Lines, one game to a line, atomically."""
+    lines = (_checks.instance("each of records", record, Record).to_json() for record in records)
+    write_atomically(path, (f"{line}\n".encode() for line in lines))
+
+
+def load_records(path: PathLike) -> list[Record]:
+    """Read the games in a JSON Lines file."""
+    return _load(path, None, "standard", MAX_COLLECTION_MIB)
+
+
+def _load(
+    path: PathLike, game: Game | str | None, notation: Notation, most_mib: int
+) -> list[Record]:
+    game = None if game is None else as_game(game)
+    with _blaming(path):
+        text = read_text(path, most_mib)
+        if text.lstrip().startswith('"{""'):
+            # A spreadsheet has quoted each line as one cell.
+            text = "\n".join("".join(row) for row in csv.reader(io.StringIO(text)))
+        bare = _COMMENT_LINES.sub("", text)
+        if not text.strip():
+            return []
+        if not _JSON_START.match(bare):
+            record = Record(game or "classic", text, notation=notation)
+            if not record.moves:
+                raise ValueError("found neither a record nor any moves")
+            return [record]
+        records = []
+        for line, stored in _json_values(bare):
+            with _blaming(f"line {line}"):
+                records.append(Record.from_json(stored))
+                if game not in (None, records[-1].game):
+                    raise ValueError(f"the record is of {records[-1].game!r}, not {game!r}")
+        return records
+
+
+def _json_values(text: str) -> Iterator[tuple[int, str]]:
+    """Yield each top-level JSON value with its first line, be it on one line or on many."""
+    decoder, gap = json.JSONDecoder(), re.compile(r"[\s\ufeff,\[\]]*")
+    start, line = 0, 1
+    while (found := gap.match(text, start)) and found.end() < len(text):
+        line += found[0].count("\n")
+        try:
+            start = decoder.raw_decode(text, found.end())[1]
+        except RecursionError:
+            raise ValueError(f"line {line}: the JSON is nested too deeply") from None
+        stored = text[found.end() : start]
+        yield line, stored
+        line += stored.count("\n")
+
+
+@contextmanager
+def _blaming(place: object) -> Iterator[None]:
+    """Start the message of a ValueError with where it arose."""
+    try:
+        yield
+    except (ValueError, csv.Error) as error:
+        kind = _core.IllegalMoveError if isinstance(error, _core.IllegalMoveError) else ValueError
+        raise kind(f"{place}: {error}") from None
+
+
+def _is_flipped(notation: str) -> bool:
+    return _checks.choice("notation", notation, ("standard", "openspiel")) == "openspiel"
+
+
+def _first_position(game: Game, start: State | str | None) -> State:
+    if start is None or isinstance(start, str):
+        return game.initial_state() if start is None else game.state_from_fen(start)
+    if _checks.instance("start", start, State).game != game:
+        raise ValueError(f"start is a position of {start.game!r}, not {game!r}")
+    return start
+
+
+def _checked_names(game: Game, names: Sequence[str] | None) -> tuple[str, ...] | None:
+    if names is None:
+        return None
+    if isinstance(names, str) or len(names) != game.players:
+        raise ValueError(f"names must be a list with one name for each of the {game.players} seats")
+    return tuple(_checks.instance("each name", name, str) for name in names)
+
+
+def _checked_result(last: State, result: int | str) -> int | str:
+    if isinstance(result, str):
+        return result
+    seat = _checks.integer("result", result, 0, last.game.players - 1)
+    if last.winner not in (None, last.game.sides[seat]):
+        raise ValueError(f"the result says that seat {seat} won, but seat {last.winner} did")
+    return seat
+
+
+def _tagged_names(game: Game, tags: dict[str, str]) -> list[str] | None:
+    """Return the players that a move list's tags name, and refuse tags of another variant."""
+    variant = tags.get("variant", "").lower().replace("-", "")
+    if variant in _core.VARIANTS and variant != game.variant:
+        raise ValueError(f"the move list is tagged {variant}, but is being read as {game.variant}")
+    for keys in [game.seat_names, *_NAME_TAGS]:
+        if len(keys) == game.players and set(keys) <= set(tags):
+            return [tags[key] for key in keys]
+    return None
+
+
+def _written_result(game: Game, text: str | None) -> int | str | None:
+    """Turn a score such as `0-1` into the seat that won. Other text stays a note."""
+    points = (text or "").split("-")
+    if sorted(points) == ["0"] * (len(set(game.sides)) - 1) + ["1"]:
+        return points.index("1")
+    return None if text == "*" else text

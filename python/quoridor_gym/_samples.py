@@ -1,0 +1,48 @@
+"""Records as arrays to train on."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from . import _checks
+from ._record import Record
+
+
+class Samples(NamedTuple):
+    """One row for each ply, as the seat that played it saw the game."""
+
+    observations: NDArray[Any]
+    """`(n, planes, height, width)`."""
+    masks: NDArray[np.bool_]
+    """`(n, num_actions)`."""
+    actions: NDArray[np.int64]
+    """`(n,)`, the action that was played."""
+    returns: NDArray[np.float32]
+    """`(n, players)`, in turn order from the mover. Zeros for a game that nobody won."""
+
+
+def training_arrays(
+    records: Record | Iterable[Record], *, dtype: DTypeLike = "float32", distances: bool = True
+) -> Samples:
+    """Turn records of one game into observations, masks, actions and returns."""
+    records = [records] if isinstance(records, Record) else list(records)
+    if not records:
+        raise ValueError("records must not be empty")
+    game = _checks.instance("each of records", records[0], Record).game
+    states, actions, returns = [], [], []
+    for index, record in enumerate(records):
+        if _checks.instance("each of records", record, Record).game != game:
+            raise ValueError(f"record {index} is of {record.game!r}, but the first is of {game!r}")
+        by_seat = game._core.returns(record._winner)
+        for state, move in zip(record.states(), record.moves, strict=False):
+            states.append(state)
+            actions.append(state.action_id(move))
+            returns.append(by_seat[state.player :] + by_seat[: state.player])
+    return Samples(
+        game.observe(states, dtype=dtype, distances=distances),
+        game.action_masks(states),
+        np.array(actions, np.int64),
+        np.array(returns, np.float32).reshape(-1, game.players),
+    )

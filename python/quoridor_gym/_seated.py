@@ -1,0 +1,148 @@
+"""Batches in which the learner has one seat, and opponents play the rest."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _checks, _core
+from ._agents import Agent, AgentLike, BuiltIn, actions_of, agent
+from ._batch import Seeds, batch_options, reset_arguments
+from ._game import Game
+from ._state import State
+
+Opponents = AgentLike | Sequence[AgentLike | None]
+
+_PICKLE_VERSION = 1
+
+
+class Turn(NamedTuple):
+    """What each learner sees, and what came of its step. Every array has a row for each env."""
+
+    obs: NDArray[Any]
+    mask: NDArray[np.bool_]
+    seat: NDArray[np.int64]
+    reward: NDArray[np.float32]
+    terminated: NDArray[np.bool_]
+    truncated: NDArray[np.bool_]
+    length: NDArray[np.int64]
+    winner: NDArray[np.int64]
+
+
+class Seated:
+    """The engine of the Gymnasium envs. `options` are those of `BatchEnv`."""
+
+    def __init__(self, game: Game, opponent: Opponents, seat: int | str, **options: Any) -> None:
+        self.game, self.seat, self.options = game, _seat(game, seat), batch_options(game, **options)
+        self._core = _core.Seated(game._core, json.dumps(self.options), self.seat)
+        self.set_opponent(opponent)
+
+    def set_opponent(self, opponent: Opponents) -> None:
+        """Replace the opponents, from the next ply on."""
+        lineups = _lineups(
+            self.game, self.seat, opponent, self.options["dtype"], self.options["distances"]
+        )
+        self._core.set_opponents(
+            [
+                [player._core if isinstance(player, BuiltIn) else None for player in row]
+                for row in lineups
+            ]
+        )
+        self.opponent, self._lineups = opponent, lineups
+        # These two can neither fail nor be interrupted, so a step needs no way back.
+        self._is_safe = all(
+            player is None or (isinstance(player, BuiltIn) and player.name in ("random", "greedy"))
+            for row in lineups
+            for player in row
+        )
+
+    def reset(self, seed: Seeds, options: Mapping[str, Any] | None) -> Turn:
+        """Begin new games, and play up to each learner's first turn."""
+        arguments = reset_arguments(self.options["num_envs"], seed, options)
+        return self._round(lambda: self._core.reset(*arguments))
+
+    def step(self, actions: ArrayLike) -> Turn:
+        """Play the learners' actions, and the opponents' replies."""
+        checked = _checks.integers("actions", actions, self.options["num_envs"])
+        return self._round(lambda: self._core.play(checked))
+
+    def forfeited(self) -> bool:
+        """Return whether any game has been lost by an illegal action."""
+        return self._core.forfeited() is not None
+
+    def states(self) -> list[State]:
+        """Return each env's position."""
+        return [State._wrap(self.game, core) for core in self._core.states()]
+
+    def _round(self, begin: Callable[[], None]) -> Turn:
+        if not self._is_safe:
+            self._core.checkpoint()
+        try:
+            begin()
+            while waiting := self._core.advance():
+                self._reply(waiting)
+        except BaseException:
+            if not self._is_safe:
+                self._core.roll_back()
+            raise
+        return Turn(*self._core.show())
+
+    def _reply(self, waiting: list[tuple[int, int, Any]]) -> None:
+        """Call each Python opponent once, for all the envs that wait for it."""
+        players: dict[int, Any] = {}
+        groups: dict[int, dict[int, State]] = defaultdict(dict)
+        for env, seat, core in waiting:
+            player = self._lineups[seat][core.player]
+            players[id(player)] = player
+            groups[id(player)][env] = State._wrap(self.game, core)
+        for key, states in groups.items():
+            self._core.reply(list(states), actions_of(players[key], list(states.values())))
+
+    def __getstate__(self) -> dict[str, Any]:
+        episodes, seats = self._core.save()
+        return {
+            "version": _PICKLE_VERSION,
+            "game": self.game,
+            "opponent": self.opponent,
+            "seat": "random" if self.seat is None else self.seat,
+            "options": self.options,
+            "episodes": episodes,
+            "seats": list(seats),
+        }
+
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        _checks.version("environment pickle", stored, _PICKLE_VERSION)
+        Seated.__init__(
+            self, stored["game"], stored["opponent"], stored["seat"], **stored["options"]
+        )
+        self._core.restore(stored["episodes"], stored["seats"])
+
+
+def _seat(game: Game, seat: int | str) -> int | None:
+    if not isinstance(seat, str):
+        return _checks.integer("seat", seat, 0, game.players - 1)
+    _checks.choice("seat", seat, ("random", *game.seat_names))
+    return None if seat == "random" else game.seat_names.index(seat)
+
+
+def _lineups(
+    game: Game, learner: int | None, opponent: Opponents, dtype: str, distances: bool
+) -> list[list[Agent | None]]:
+    """Return who plays, by the learner's seat and then the mover's."""
+    is_list = isinstance(opponent, Sequence) and not isinstance(opponent, str)
+    specs: list[Any] = list(opponent) if is_list else [opponent] * game.players  # type: ignore[arg-type]
+    if len(specs) not in (game.players, game.players - 1):
+        raise ValueError(
+            f"opponent must be one agent, or a list for the {game.players - 1} other seats or for"
+            f" all {game.players}, not for {len(specs)}"
+        )
+    if len(specs) == game.players and learner is not None:
+        del specs[learner]
+    # One agent for each distinct spec, so that a policy in several seats shares its calls.
+    made = {id(spec): agent(spec, dtype=dtype, distances=distances) for spec in specs}
+    players: list[Agent | None] = [made[id(spec)] for spec in specs]
+    rest = len(specs) == game.players
+    return [[*players[:seat], None, *players[seat + rest :]] for seat in range(game.players)]

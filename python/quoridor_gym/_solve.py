@@ -1,0 +1,84 @@
+"""Exact results for small games."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _checks, _core
+from ._state import State, listed
+
+_UNLIMITED = 2**62
+_PASS = 8
+
+
+class Solution:
+    """The result of a position under best play. It is also a perfect `Agent` from there on.
+
+    Attributes:
+        state: The position.
+        winner: The seat that wins (1 for the ghosts), or None for a draw by endless play.
+        plies: How long the win takes against the longest defence, or None for a draw.
+    """
+
+    name = "solver"
+
+    def __init__(self, solver: _core.Solver, state: State) -> None:
+        self._solver, self.state = solver, state
+        self.winner, self.plies = solver.outcome(state._core) or (None, None)
+
+    @property
+    def positions(self) -> int:
+        """How many positions were solved on the way."""
+        return self._solver.positions
+
+    @property
+    def best_moves(self) -> list[str]:
+        """The quickest wins; failing those the draws; failing those the longest defences."""
+        side = self.state.game.sides[self.state.player]
+
+        def rank(move: str) -> float:
+            child = self.at(self.state.play(move))
+            return (
+                0
+                if child.plies is None
+                else (1 if child.winner == side else -1) / (1 + child.plies)
+            )
+
+        ranks = {move: rank(move) for move in self.state.legal_moves()}
+        best = max(ranks.values(), default=0)
+        return [move for move in ranks if ranks[move] == best]
+
+    def at(self, state: State) -> "Solution":
+        """Look up any position that can follow the solved one, without solving again."""
+        return Solution(self._solver, _checks.instance("state", state, State))
+
+    def act(self, states: Iterable[State]) -> NDArray[np.int64]:
+        """Return the id of a best move for each state, shape `(n,)`."""
+        actions = [
+            _PASS if state.is_over else state.action_id(self.at(state).best_moves[0])
+            for state in listed(states)
+        ]
+        return np.array(actions, np.int64)
+
+    def __repr__(self) -> str:
+        return f"Solution(winner={self.winner}, plies={self.plies}, best_moves={self.best_moves})"
+
+
+def solve(state: State, *, max_memory_mb: int = 2048, max_positions: int | None = None) -> Solution:
+    """Solve a position of a two-player race, or of Pac-Man with any number of ghosts.
+
+    Args:
+        state: A position on a small board, or one with few walls and pellets left.
+        max_memory_mb: The most memory to use, in MiB. A position takes a little over two bytes.
+        max_positions: The most positions to solve.
+
+    Raises:
+        TooLargeError: Before any work is done, if the positions that can follow pass a limit.
+    """
+    core = _checks.instance("state", state, State)._core
+    memory = _checks.integer("max_memory_mb", max_memory_mb, 1, 2**20) << 20
+    positions = (
+        _UNLIMITED if max_positions is None else _checks.integer("max_positions", max_positions, 1)
+    )
+    return Solution(_core.Solver(core, memory, min(positions, _UNLIMITED)), state)

@@ -1,0 +1,274 @@
+"""Gymnasium envs, in which the learner has one seat. `gymnasium.make` and `make_vec` build them."""
+
+from typing import Any, SupportsIndex
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from . import _adapting, _checks
+from ._batch import Seeds
+from ._game import Game
+from ._seated import Opponents, Seated, Turn
+from ._state import State
+
+__all__ = ["QuoridorEnv", "QuoridorVectorEnv"]
+
+Info = dict[str, Any]
+
+
+class _Learner:
+    """What the single env and the vector env share."""
+
+    def __init__(
+        self,
+        game: Game | str,
+        opponent: Opponents,
+        seat: int | str,
+        mask_in_obs: bool,
+        render_mode: str | None,
+        options: dict[str, Any],
+        **fixed: Any,
+    ) -> None:
+        self.game, options = _adapting.split_options(game, options)
+        self.render_mode = _adapting.checked_render_mode(render_mode)
+        self._seated = Seated(self.game, opponent, seat, **options, **fixed)
+        self._mask_in_obs = _checks.flag("mask_in_obs", mask_in_obs)
+        self._turn: Turn | None = None
+        self._has_warned = False
+        encoding = self._seated.options["dtype"], self._seated.options["distances"]
+        board = _adapting.board_space(self.game, *encoding)
+        self._space = _adapting.with_mask(board, self.game) if mask_in_obs else board
+
+    @property
+    def opponent(self) -> Opponents:
+        """Who plays the other seats. Assigning to it is `set_opponent`."""
+        return self._seated.opponent
+
+    @opponent.setter
+    def opponent(self, opponent: Opponents) -> None:
+        self.set_opponent(opponent)
+
+    def set_opponent(self, opponent: Opponents) -> None:
+        """Replace the opponents from the next ply on, as for self-play against past versions."""
+        self._seated.set_opponent(opponent)
+
+    def _current(self) -> Turn:
+        if self._turn is None:
+            raise gymnasium.error.ResetNeeded("call reset() first")
+        return self._turn
+
+    def _play(self, actions: ArrayLike) -> Turn:
+        self._turn = turn = self._seated.step(actions)
+        if not self._has_warned and turn.terminated.any() and self._seated.forfeited():
+            self._has_warned = True
+            _adapting.warn_of_forfeit()
+        return turn
+
+    def _observation(self, turn: Turn, rows: int | slice) -> Any:
+        if not self._mask_in_obs:
+            return turn.obs[rows]
+        return {"observation": turn.obs[rows], "action_mask": turn.mask[rows].astype(np.int8)}
+
+
+class QuoridorEnv(_Learner, gymnasium.Env[Any, Any]):
+    """One game against opponents. A step is the learner's ply and all the replies to it.
+
+    `info` holds `"action_mask"`, int8 `(num_actions,)`, the learner's `"seat"`, and `"winner"`,
+    the seat that has won or -1.
+
+    Args:
+        game: A `Game`, or a variant's name.
+        opponent: Anything that `qg.agent` takes, or a list of such: one for each other seat in
+            order, or one for every seat, of which the learner's goes unused.
+        seat: The learner's seat, by number or name, or `"random"` to draw one for each episode.
+        mask_in_obs: Observe `{"observation": planes, "action_mask": mask}`.
+        render_mode: `"ansi"`, `"human"` or `"rgb_array"`.
+        **options: Those of `Game`, and `BatchEnv`'s `max_plies`, `on_illegal` (here `"forfeit"`
+            by default), `dtype`, `distances`, `opening_plies`, `shaping` and `gamma` (here for
+            one step of the learner).
+    """
+
+    metadata = {"render_modes": _adapting.RENDER_MODES, "render_fps": _adapting.RENDER_FPS}  # noqa: RUF012
+
+    def __init__(
+        self,
+        game: Game | str = "classic",
+        *,
+        opponent: Opponents = "greedy",
+        seat: int | str = 0,
+        mask_in_obs: bool = False,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        fixed = {"num_envs": 1, "autoreset": "disabled", "copy": True}
+        super().__init__(game, opponent, seat, mask_in_obs, render_mode, options, **fixed)
+        self.observation_space = self._space
+        self.action_space = gymnasium.spaces.Discrete(self.game.num_actions)
+
+    @property
+    def state(self) -> State:
+        """The position."""
+        return self._seated.states()[0]
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Return the learner's legal actions, bool `(num_actions,)`."""
+        mask: NDArray[np.bool_] = self._current().mask[0].copy()
+        return mask
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
+        """Begin a game, and play up to the learner's first turn."""
+        seed = None if seed is None else _checks.integer("seed", seed, 0)
+        gymnasium.Env.reset(self, seed=seed)
+        if seed is None and self._turn is None:
+            seed = int(self.np_random.integers(2**63))
+        self._turn = self._seated.reset(seed, None)
+        return self._show(self._turn)
+
+    def step(self, action: SupportsIndex) -> tuple[Any, float, bool, bool, Info]:
+        """Play an action, and the opponents' replies."""
+        if self._current().terminated[0] or self._current().truncated[0]:
+            raise gymnasium.error.ResetNeeded("the game has ended: call reset()")
+        turn = self._play([_checks.integer("action", action, -(2**63), 2**63 - 1)])
+        obs, info = self._show(turn)
+        return obs, turn.reward.item(), turn.terminated.item(), turn.truncated.item(), info
+
+    def render(self) -> Any:
+        """Return the board as text or as `(height, width, 3)` pixels, or show it."""
+        return _adapting.render(self.state, self.render_mode)
+
+    def _show(self, turn: Turn) -> tuple[Any, Info]:
+        if self.render_mode == "human":
+            self.render()
+        info = {
+            "action_mask": turn.mask[0].astype(np.int8),
+            "seat": turn.seat.item(),
+            "winner": turn.winner.item(),
+        }
+        return self._observation(turn, 0), info
+
+
+class QuoridorVectorEnv(_Learner, VectorEnv[Any, Any, Any]):
+    """Many `QuoridorEnv`s stepped in Rust. It behaves as `SyncVectorEnv` over them would.
+
+    Args:
+        num_envs: How many games run at once.
+        autoreset_mode: An `AutoresetMode`, or `"next_step"`, `"same_step"` or `"disabled"`.
+        **options: Those of `QuoridorEnv`, and `threads`.
+    """
+
+    metadata = {**QuoridorEnv.metadata, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+
+    def __init__(
+        self,
+        game: Game | str = "classic",
+        num_envs: int = 1,
+        *,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        opponent: Opponents = "greedy",
+        seat: int | str = 0,
+        mask_in_obs: bool = False,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        if not isinstance(autoreset_mode, AutoresetMode):
+            modes = {
+                name: mode for mode in AutoresetMode for name in (mode.name.lower(), mode.value)
+            }
+            autoreset_mode = modes[_checks.choice("autoreset_mode", autoreset_mode, modes)]
+        # A same-step reset is a masked reset after the step.
+        autoreset = "next_step" if autoreset_mode == AutoresetMode.NEXT_STEP else "disabled"
+        fixed = {"num_envs": num_envs, "autoreset": autoreset, "copy": True}
+        super().__init__(game, opponent, seat, mask_in_obs, render_mode, options, **fixed)
+        self.num_envs = self._seated.options["num_envs"]
+        self.autoreset_mode = autoreset_mode
+        self.metadata = {**self.metadata, "autoreset_mode": autoreset_mode}
+        self.single_observation_space = self._space
+        self.single_action_space = gymnasium.spaces.Discrete(self.game.num_actions)
+        self.observation_space = batch_space(self._space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    def states(self) -> list[State]:
+        """Return each env's position."""
+        return self._seated.states()
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Return the learners' legal actions, bool `(num_envs, num_actions)`."""
+        return self._current().mask.copy()
+
+    def reset(self, *, seed: Seeds = None, options: Info | None = None) -> tuple[Any, Info]:
+        """Begin new games, in all envs or those in `options["reset_mask"]`.
+
+        A list of seeds seeds each env. One integer gives each an independent stream.
+        """
+        mask = (options or {}).get("reset_mask")
+        if self._turn is None:
+            if mask is not None:
+                raise gymnasium.error.ResetNeeded("reset every env before resetting some")
+            self._seated.reset(int(self.np_random.integers(2**63)), None)
+        self._turn = turn = self._seated.reset(seed, {"reset_mask": mask})
+        if isinstance(seed, int):
+            VectorEnv.reset(self, seed=seed)
+        return self._show(turn), _info(turn, None if mask is None else np.asarray(mask))
+
+    def step(
+        self, actions: ArrayLike
+    ) -> tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], Info]:
+        """Play an action in each env, and the opponents' replies."""
+        waiting = self._current().terminated | self._current().truncated
+        if self.autoreset_mode == AutoresetMode.DISABLED and waiting.any():
+            raise gymnasium.error.ResetNeeded(
+                f"env {waiting.argmax()} has ended: reset it with a reset_mask"
+            )
+        turn = last = self._play(actions)
+        ended, finals = last.terminated | last.truncated, {}
+        if self.autoreset_mode == AutoresetMode.SAME_STEP and ended.any():
+            final_obs = np.full(self.num_envs, None, dtype=object)
+            kept = Turn(*(array[ended] for array in last))
+            for row, env in enumerate(np.flatnonzero(ended)):
+                final_obs[env] = self._observation(kept, row)
+            finals = {
+                "final_obs": final_obs,
+                "_final_obs": ended,
+                "final_info": _info(last, ended),
+                "_final_info": ended.copy(),
+            }
+            self._turn = turn = self._seated.reset(None, {"reset_mask": ended})
+        rewards = last.reward[:, 0].astype(np.float64)
+        return (
+            self._show(turn),
+            rewards,
+            last.terminated.copy(),
+            last.truncated.copy(),
+            _info(turn, None) | finals,
+        )
+
+    def render(self) -> Any:
+        """Return a tuple with each board as text or as pixels, or show the first."""
+        if self.render_mode in ("human", None):
+            return _adapting.render(self.states()[0], self.render_mode)
+        return tuple(_adapting.render(state, self.render_mode) for state in self.states())
+
+    def _show(self, turn: Turn) -> Any:
+        if self.render_mode == "human":
+            self.render()
+        return self._observation(turn, slice(None))
+
+
+def _info(turn: Turn, present: NDArray[np.bool_] | None) -> Info:
+    """Return Gymnasium's batched info: zeros where a key is absent, and a `_key` that says where."""
+    info: Info = {}
+    for key, values in [
+        ("action_mask", turn.mask.astype(np.int8)),
+        ("seat", turn.seat.copy()),
+        ("winner", turn.winner.copy()),
+    ]:
+        if present is not None:
+            values[~present] = 0
+        info[key], info[f"_{key}"] = (
+            values,
+            np.ones(len(values), bool) if present is None else present.copy(),
+        )
+    return info

@@ -1,0 +1,177 @@
+"""A Stable-Baselines3 `VecEnv` and a feature extractor, for MaskablePPO. It needs the `sb3` extra."""
+
+import time
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _extras
+from ._game import Game
+from .gym import QuoridorVectorEnv
+
+with _extras.needs("sb3"):
+    import torch
+    from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+    from stable_baselines3.common.vec_env.base_vec_env import (
+        VecEnv,
+        VecEnvIndices,
+        VecEnvStepReturn,
+    )
+    from torch import nn
+
+__all__ = ["BoardExtractor", "QuoridorVecEnv", "make_vec_env"]
+
+
+def make_vec_env(
+    game: Game | str = "classic", num_envs: int = 1, *, seed: int | None = None, **options: Any
+) -> "QuoridorVecEnv":
+    """Return a native `VecEnv`. The options are those of `quoridor_gym.gym.QuoridorVectorEnv`."""
+    env = QuoridorVecEnv(QuoridorVectorEnv(game, num_envs, autoreset_mode="same_step", **options))
+    env.seed(seed)
+    return env
+
+
+class QuoridorVecEnv(VecEnv):
+    """Many games against opponents, stepped in Rust. `make_vec_env` builds it.
+
+    The info of a game that has ended holds `"terminal_observation"`, `"TimeLimit.truncated"`,
+    `"episode"` with its reward, length and time, and `"is_success"`: whether the learner's side won.
+
+    Attributes:
+        envs: The Gymnasium vector env inside. All envs share its attributes and methods.
+    """
+
+    def __init__(self, envs: QuoridorVectorEnv) -> None:
+        self.envs = envs
+        super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
+        self.metadata = {**self.metadata, "render_fps": envs.metadata["render_fps"]}
+        self._returns, self._lengths = np.zeros(envs.num_envs), np.zeros(envs.num_envs, np.int64)
+        self._seed: int | None = None
+        self._started = time.time()
+
+    def seed(self, seed: int | None = None) -> list[int | None]:
+        """Seed the next reset. Each env gets an independent stream, rather than `seed + i`."""
+        self._seed = seed
+        return [seed] * self.num_envs
+
+    def reset(self) -> Any:
+        """Begin new games in all envs."""
+        obs, _ = self.envs.reset(seed=self._seed)
+        self._seed, self._returns[:], self._lengths[:] = None, 0, 0
+        return obs
+
+    def step_async(self, actions: NDArray[Any]) -> None:
+        """Keep the actions for `step_wait`."""
+        self._actions = actions
+
+    def step_wait(self) -> VecEnvStepReturn:
+        """Play the actions and the opponents' replies, and reset the games that end."""
+        obs, rewards, terminated, truncated, info = self.envs.step(self._actions)
+        ended, sides = terminated | truncated, self.envs.game.sides
+        self._returns += rewards
+        self._lengths += 1
+        infos: list[dict[str, Any]] = [{"TimeLimit.truncated": flag} for flag in truncated.tolist()]
+        for env in np.flatnonzero(ended):
+            final, seconds = info["final_info"], round(time.time() - self._started, 6)
+            infos[env] |= {
+                "terminal_observation": info["final_obs"][env],
+                "episode": {
+                    "r": float(self._returns[env]),
+                    "l": int(self._lengths[env]),
+                    "t": seconds,
+                },
+                "is_success": bool(final["winner"][env] == sides[final["seat"][env]]),
+            }
+        self._returns[ended], self._lengths[ended] = 0, 0
+        return obs, rewards.astype(np.float32), ended, infos
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Return the learners' legal actions, bool `(num_envs, num_actions)`."""
+        return self.envs.action_masks()
+
+    def set_opponent(self, opponent: Any) -> None:
+        """Replace the opponents in every env, from the next ply on."""
+        self.envs.set_opponent(opponent)
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        """Return the shared attribute, once for each env."""
+        return [getattr(self.envs, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        """Set an attribute, such as `opponent`, for all envs."""
+        self._refuse_some(attr_name, indices)
+        setattr(self.envs, attr_name, value)
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
+        """Call `action_masks` for some envs, or another method once for all."""
+        if method_name == "action_masks":
+            return list(self.action_masks()[list(self._get_indices(indices))])
+        self._refuse_some(method_name, indices)
+        return [getattr(self.envs, method_name)(*args, **kwargs)] * self.num_envs
+
+    def env_is_wrapped(
+        self,
+        wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]],
+        indices: VecEnvIndices = None,
+    ) -> list[bool]:
+        """Return whether the wrapper is `Monitor`, whose statistics this env reports itself."""
+        return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
+
+    def get_images(self) -> list[Any]:
+        """Return each board as pixels, if the render mode is `"rgb_array"`."""
+        return (
+            list(self.envs.render()) if self.render_mode == "rgb_array" else [None] * self.num_envs
+        )
+
+    def render(self, mode: str | None = None) -> Any:
+        """Return the boards tiled in one picture, or as a tuple of texts, or show the first."""
+        return super().render(mode) if self.render_mode == "rgb_array" else self.envs.render()
+
+    def close(self) -> None:
+        """Close the envs."""
+        self.envs.close()
+
+    def _refuse_some(self, name: str, indices: VecEnvIndices) -> None:
+        if set(self._get_indices(indices)) != set(range(self.num_envs)):
+            raise ValueError(f"{name} is shared by all the envs, so it cannot take indices")
+
+
+class BoardExtractor(BaseFeaturesExtractor):
+    """3×3 convolutions that keep the board's size, flattened with `features` values a square.
+
+    SB3's own CNN is made for large images, and cannot take a board this small.
+
+    Args:
+        observation_space: The planes' space, float32 or uint8.
+        channels: The width of each convolution.
+        layers: How many there are.
+        features: The channels that are kept at the end.
+    """
+
+    def __init__(
+        self,
+        observation_space: gymnasium.spaces.Box,
+        channels: int = 32,
+        layers: int = 3,
+        features: int = 8,
+    ) -> None:
+        planes, height, width = observation_space.shape
+        super().__init__(observation_space, features * height * width)
+        self.scale: torch.Tensor
+        self.register_buffer("scale", torch.tensor(observation_space.high, dtype=torch.float32))
+        stack: list[nn.Module] = []
+        for inputs in [planes] + [channels] * (layers - 1):
+            stack += [nn.Conv2d(inputs, channels, 3, padding=1), nn.ReLU()]
+        self.network = nn.Sequential(
+            *stack, nn.Conv2d(channels, features, 1), nn.ReLU(), nn.Flatten()
+        )
+
+    def forward(self, observations: torch.Tensor) -> torch.Tensor:
+        """Map `(n, planes, height, width)` to `(n, features · height · width)`."""
+        planes = (observations / self.scale).contiguous(memory_format=torch.channels_last)
+        features: torch.Tensor = self.network(planes)
+        return features

@@ -1,0 +1,75 @@
+//! What the caller chooses about a batch.
+
+use serde::Deserialize;
+
+use crate::encode::Dtype;
+use crate::error::{Result, invalid};
+use crate::random::Rng;
+
+/// When an ended game starts again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Autoreset {
+    /// Within the step that ends it.
+    SameStep,
+    /// In the next step, whose action is ignored.
+    NextStep,
+    /// Only when the caller resets it.
+    Disabled,
+}
+
+/// What an illegal action does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum OnIllegal {
+    /// The whole step is refused.
+    Raise,
+    /// The mover's side loses.
+    Forfeit,
+}
+
+/// The settings of a batch, as `BatchEnv` documents them.
+#[derive(Clone, Debug, Deserialize)]
+#[expect(missing_docs)]
+pub struct BatchOptions {
+    pub num_envs: usize,
+    pub max_plies: u32,
+    pub autoreset: Autoreset,
+    pub on_illegal: OnIllegal,
+    pub threads: Option<usize>,
+    pub dtype: Dtype,
+    pub distances: bool,
+    pub copy: bool,
+    pub opening_plies: u32,
+    pub shaping: f32,
+    pub gamma: f32,
+}
+
+impl BatchOptions {
+    /// Reads settings that Python has checked.
+    pub fn parse(json: &str) -> Result<Self> {
+        serde_json::from_str(json).map_err(|error| invalid!("{error}"))
+    }
+}
+
+/// Which envs a reset touches, and with what seeds.
+pub struct Seeding {
+    /// A seed from which each env gets a stream of its own.
+    pub seed: Option<u64>,
+    /// By env, its own seed. It then plays as a batch of one would with that seed.
+    pub seeds: Vec<Option<u64>>,
+    /// By env, whether to reset it. By default all are.
+    pub mask: Option<Vec<bool>>,
+}
+
+impl Seeding {
+    /// The envs to reset, each with its new stream unless it keeps its old one.
+    pub fn streams(&self, envs: usize) -> impl Iterator<Item = (usize, Option<Rng>)> {
+        let chosen =
+            |env: &usize| self.mask.as_ref().is_none_or(|mask| mask.get(*env) == Some(&true));
+        (0..envs).filter(chosen).map(|env| {
+            let own = self.seeds.get(env).copied().flatten().map(|seed| Rng::new(seed, 0));
+            (env, own.or(self.seed.map(|seed| Rng::new(seed, env as u64))))
+        })
+    }
+}

@@ -1,0 +1,73 @@
+//! The stored form of a record.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::error::{Result, ensure, excerpt, invalid};
+
+const VERSION: u64 = 1;
+const LONGEST_TEXT: usize = 1 << 24;
+
+/// How a game ended.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(untagged, expecting = "a seat or a text as the result")]
+pub enum Ending {
+    /// This seat won.
+    Winner(u8),
+    /// A note, such as "truncated".
+    Note(String),
+}
+
+/// A game with its options, its players and its moves. Whoever reads one must still replay it.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Record {
+    /// The version of this format.
+    pub version: u64,
+    /// The game's options.
+    pub game: Value,
+    /// The seat that moves first.
+    pub first_player: usize,
+    /// The position string of the first position, unless that is the usual one.
+    pub start: Option<String>,
+    /// The plies that came before the first position.
+    #[serde(default)]
+    pub start_ply: u32,
+    /// By seat, who played.
+    pub names: Option<Vec<String>>,
+    /// How it ended, if it did.
+    pub result: Option<Ending>,
+    /// The moves, by name.
+    pub moves: Vec<String>,
+}
+
+impl Record {
+    /// Reads one record from JSON.
+    pub fn parse(text: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Header {
+            version: u64,
+        }
+        ensure!(text.len() <= LONGEST_TEXT, "a record takes at most {} MiB", LONGEST_TEXT >> 20);
+        let damaged = |error: serde_json::Error| {
+            let cause = error.to_string();
+            let cause = excerpt(cause.split(" at line ").next().unwrap_or_default());
+            invalid!(
+                "not a valid record, at line {} column {}: {cause}",
+                error.line(),
+                error.column()
+            )
+        };
+        let Header { version } = serde_json::from_str(text).map_err(damaged)?;
+        ensure!(
+            version == VERSION,
+            "this record has format version {version}, but this quoridor-gym reads version {VERSION}: upgrade it"
+        );
+        serde_json::from_str(text).map_err(damaged)
+    }
+
+    /// The record as one line of JSON.
+    pub fn to_json(&self) -> String {
+        serde_json::json!(self).to_string()
+    }
+}

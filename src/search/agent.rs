@@ -1,0 +1,103 @@
+//! The built-in agents, by name.
+
+use std::time::Duration;
+
+use super::alphabeta::{MAX_DEPTH, alphabeta};
+use super::greedy::greedy;
+use super::mcts::{MAX_SIMULATIONS, without_network};
+use crate::error::{Result, Stop, ensure, excerpt, invalid};
+use crate::random::Rng;
+use crate::rules::{Move, Rules, State};
+
+const LONGEST_MS: u32 = 3_600_000;
+
+/// A way to choose moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Agent {
+    /// Uniform over the legal moves.
+    Random,
+    /// Walks a shortest path.
+    Greedy,
+    /// Searches until the first of its limits.
+    AlphaBeta {
+        /// In plies.
+        depth: u32,
+        /// For each move.
+        time: Option<Duration>,
+    },
+    /// Tree search guided by path lengths.
+    Mcts {
+        /// For each move.
+        simulations: u32,
+    },
+}
+
+impl Agent {
+    /// Reads a name such as `greedy` or `alphabeta:depth=4,ms=100`.
+    pub fn parse(text: &str) -> Result<Self> {
+        ensure!(text.len() <= 256, "an agent's name takes at most 256 bytes");
+        let (name, settings) = text.split_once(':').unwrap_or((text, ""));
+        let mut settings: Vec<&str> = settings
+            .split([',', ':'])
+            .map(str::trim)
+            .filter(|setting| !setting.is_empty())
+            .collect();
+        let mut take = |key: &str, most: u32| {
+            let found = settings
+                .iter()
+                .position(|setting| setting.split('=').next().map(str::trim) == Some(key));
+            let Some(setting) = found.map(|index| settings.remove(index)) else { return Ok(None) };
+            let value = setting.split_once('=').and_then(|(_, value)| value.trim().parse().ok());
+            let value = value.filter(|value| (1..=most).contains(value));
+            value.map(Some).ok_or_else(|| {
+                invalid!("{key} must be a whole number from 1 to {most}, in \"{}\"", excerpt(text))
+            })
+        };
+        let (agent, known) = match name.trim() {
+            "random" => (Self::Random, "no settings"),
+            "greedy" => (Self::Greedy, "no settings"),
+            "alphabeta" => {
+                let (depth, ms) = (take("depth", MAX_DEPTH)?, take("ms", LONGEST_MS)?);
+                let depth = depth.unwrap_or(if ms.is_some() { MAX_DEPTH } else { 4 });
+                (
+                    Self::AlphaBeta { depth, time: ms.map(|ms| Duration::from_millis(ms.into())) },
+                    "depth and ms, once each",
+                )
+            }
+            "mcts" => (
+                Self::Mcts { simulations: take("simulations", MAX_SIMULATIONS)?.unwrap_or(800) },
+                "simulations, once",
+            ),
+            other => {
+                return Err(invalid!(
+                    "there is no agent \"{}\": try random, greedy, alphabeta or mcts",
+                    excerpt(other)
+                ));
+            }
+        };
+        ensure!(settings.is_empty(), "{name} takes {known}, not \"{}\"", excerpt(settings[0]));
+        Ok(agent)
+    }
+
+    /// Whether a move takes it long enough to be worth threads, and listening for Ctrl-C.
+    pub fn thinks(&self) -> bool {
+        !matches!(self, Self::Random | Self::Greedy)
+    }
+
+    /// Chooses the mover's move: the pass, once the game is over.
+    pub fn choose<R: Rules>(
+        &self,
+        rules: &R,
+        state: &State<R>,
+        rng: &mut Rng,
+        stop: &Stop,
+    ) -> Result<Move> {
+        match *self {
+            _ if state.winner.is_some() => Ok(Move::Pass),
+            Self::Random => Ok(rules.moves(state).sample(rng)),
+            Self::Greedy => Ok(greedy(rules, state, rng)),
+            Self::AlphaBeta { depth, time } => alphabeta(rules, state, depth, time, rng, stop),
+            Self::Mcts { simulations } => without_network(rules, state, simulations, rng, stop),
+        }
+    }
+}

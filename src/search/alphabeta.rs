@@ -1,0 +1,259 @@
+//! Alpha-beta with iterative deepening.
+//!
+//! The searching side plays against all the others as one coalition, which is exact for two sides
+//! and a lower bound for more. Team-mates who move in a row share a window without negating it.
+
+use std::cmp::Reverse;
+use std::hash::BuildHasher;
+use std::time::{Duration, Instant};
+
+use foldhash::quality::FixedState;
+
+use super::evaluation::{lead, sharp_moves, winning_move};
+use super::transpositions::{Bound, Entry, Transpositions};
+use crate::board::Word;
+use crate::error::{Result, Stop};
+use crate::random::Rng;
+use crate::rules::{Move, Rules, State};
+
+/// The deepest search, in plies.
+pub const MAX_DEPTH: u32 = 100;
+/// The score of a game that is won now. A win in `n` plies scores `n` less.
+const WIN: i32 = 30_000;
+/// Scores beyond this are proven wins.
+const PROVEN: i32 = WIN - 1000;
+const POINTS_PER_TURN: f32 = 30.0;
+
+struct Search<'a, R: Rules> {
+    rules: &'a R,
+    side: usize,
+    deadline: Option<Instant>,
+    stop: &'a Stop,
+    nodes: u64,
+    table: Transpositions,
+    /// By coalition and move, how much work it has saved by causing cut-offs.
+    history: Vec<u32>,
+}
+
+/// The best move that a search to `depth`, or until `time` is up, can find.
+pub fn alphabeta<R: Rules>(
+    rules: &R,
+    state: &State<R>,
+    depth: u32,
+    time: Option<Duration>,
+    rng: &mut Rng,
+    stop: &Stop,
+) -> Result<Move> {
+    let (started, legal) = (Instant::now(), rules.moves(state));
+    if let Some(win) = winning_move(rules, state, &legal) {
+        return Ok(win);
+    }
+    // Shuffled once and then sorted stably: ties fall to the move that looked better sooner, which
+    // makes progress now rather than later, and only then to chance.
+    let mut moves: Vec<(Move, i32)> = legal.iter().map(|legal| (legal, 0)).collect();
+    for last in (1..moves.len()).rev() {
+        moves.swap(last, rng.below(last + 1));
+    }
+    let positions =
+        time.map_or(usize::MAX, |time| time.as_micros() as usize).min(8usize.saturating_pow(depth));
+    let mut search = Search {
+        rules,
+        side: rules.table().seats[state.mover()].side,
+        deadline: None,
+        stop,
+        nodes: 0,
+        table: Transpositions::new(positions)?,
+        history: vec![0; 6 * R::Word::BITS],
+    };
+    for depth in 1..=depth as i32 {
+        if moves.len() == 1
+            || search.root(state, &mut moves, depth).is_none()
+            || moves[0].1.abs() >= WIN - depth
+        {
+            break;
+        }
+        search.deadline = time.map(|time| started + time);
+    }
+    stop.check().map(|()| moves[0].0)
+}
+
+impl<R: Rules> Search<'_, R> {
+    /// Brings the best move to the front. Like the others here, returns `None` when time is up.
+    fn root(&mut self, state: &State<R>, moves: &mut [(Move, i32)], depth: i32) -> Option<()> {
+        if depth == 1 {
+            for (legal, score) in moves.iter_mut() {
+                *score = self.child(state, &self.rules.after(state, *legal), 0, 0, [-WIN, WIN])?;
+            }
+            moves.sort_by_key(|&(_, score)| Reverse(score));
+            return Some(());
+        }
+        let sharp = sharp_moves(self.rules, state, &self.rules.moves(state));
+        let mut best = -WIN;
+        for index in 0..moves.len() {
+            let legal = moves[index].0;
+            let reduction = (index > 0).then(|| i32::from(!sharp.contains(legal) && depth > 2));
+            let score = self.try_move(state, legal, depth, 0, [best, WIN], reduction)?;
+            if score > best {
+                (best, moves[index].1) = (score, score);
+                moves[..=index].rotate_right(1);
+            }
+        }
+        Some(())
+    }
+
+    /// The score of `state` for the coalition that moves in it.
+    fn score(
+        &mut self,
+        state: &State<R>,
+        depth: i32,
+        ply: i32,
+        [alpha, beta]: [i32; 2],
+    ) -> Option<i32> {
+        self.nodes += 1;
+        let late = || self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        if self.nodes.is_multiple_of(256) && (late() || self.stop.check().is_err()) {
+            return None;
+        }
+        let sign = if self.is_ours(state) { 1 } else { -1 };
+        if let Some(winner) = state.winner {
+            return Some(
+                sign * if usize::from(winner) == self.side { WIN - ply } else { ply - WIN },
+            );
+        }
+        if depth <= 0 {
+            return Some(sign * (POINTS_PER_TURN * lead(self.rules, state, self.side)) as i32);
+        }
+        // The table counts a proven win's plies from its own position, not from the root.
+        let shift = |score: i32, plies: i32| {
+            if score.abs() > PROVEN { score + score.signum() * plies } else { score }
+        };
+        let hash = FixedState::default().hash_one(state.key());
+        let known = self.table.get(hash);
+        if let Some(Entry { score, bound, .. }) =
+            known.filter(|entry| i32::from(entry.depth) >= depth)
+        {
+            let score = shift(score.into(), -ply);
+            if bound == Bound::Exact
+                || (bound == Bound::AtLeast && score >= beta)
+                || (bound == Bound::AtMost && score <= alpha)
+            {
+                return Some(score);
+            }
+        }
+        let (score, best) =
+            self.best_move(state, known.map(|entry| entry.best), depth, ply, [alpha, beta])?;
+        let bound = match score {
+            _ if score >= beta => Bound::AtLeast,
+            _ if score <= alpha => Bound::AtMost,
+            _ => Bound::Exact,
+        };
+        self.table.put(Entry {
+            hash,
+            best,
+            score: shift(score, ply) as i16,
+            depth: depth as u8,
+            bound,
+        });
+        Some(score)
+    }
+
+    /// Tries the remembered move, then the sharp ones, then the quiet walls.
+    fn best_move(
+        &mut self,
+        state: &State<R>,
+        remembered: Option<Move>,
+        depth: i32,
+        ply: i32,
+        [alpha, beta]: [i32; 2],
+    ) -> Option<(i32, Move)> {
+        let legal = self.rules.moves(state);
+        let (mut untried, mut best, mut tried) = (legal, (-WIN, Move::Pass), 0);
+        for stage in 0..3 {
+            let mut moves: Vec<Move> = match stage {
+                0 => remembered
+                    .filter(|&remembered| legal.contains(remembered))
+                    .into_iter()
+                    .collect(),
+                1 => sharp_moves(self.rules, state, &untried).iter().collect(),
+                // Near the horizon a quiet wall only spends a wall, unless it averts a proven loss.
+                _ if depth <= 2 && tried > 0 && best.0 > -PROVEN => break,
+                _ => untried.iter().collect(),
+            };
+            moves.retain(|&candidate| candidate != Move::Pass || (tried == 0 && legal.must_pass()));
+            moves.sort_by_key(|&candidate| {
+                Reverse(self.history[self.history_slot(state, candidate)])
+            });
+            for candidate in moves {
+                let reduction = if stage == 2 { 2 } else { i32::from(tried > 5 && depth > 2) };
+                let score = self.try_move(
+                    state,
+                    candidate,
+                    depth,
+                    ply,
+                    [alpha.max(best.0), beta],
+                    (tried > 0).then_some(reduction),
+                )?;
+                untried.remove(candidate);
+                tried += 1;
+                if score > best.0 {
+                    best = (score, candidate);
+                }
+                if score >= beta {
+                    let slot = self.history_slot(state, candidate);
+                    self.history[slot] = self.history[slot].saturating_add((depth * depth) as u32);
+                    return Some(best);
+                }
+            }
+        }
+        Some(best)
+    }
+
+    /// Scores a move. Given a `reduction`, first checks cheaply whether it beats `alpha` at all.
+    fn try_move(
+        &mut self,
+        state: &State<R>,
+        legal: Move,
+        depth: i32,
+        ply: i32,
+        [alpha, beta]: [i32; 2],
+        reduction: Option<i32>,
+    ) -> Option<i32> {
+        let next = self.rules.after(state, legal);
+        if let Some(reduction) = reduction.filter(|_| depth > 1) {
+            let score = self.child(state, &next, depth - 1 - reduction, ply, [alpha, alpha + 1])?;
+            if score <= alpha || (reduction == 0 && score >= beta) {
+                return Some(score);
+            }
+        }
+        self.child(state, &next, depth - 1, ply, [alpha, beta])
+    }
+
+    /// The score of `next` for the coalition that moved in `state`.
+    fn child(
+        &mut self,
+        state: &State<R>,
+        next: &State<R>,
+        depth: i32,
+        ply: i32,
+        [alpha, beta]: [i32; 2],
+    ) -> Option<i32> {
+        if self.is_ours(state) == self.is_ours(next) {
+            self.score(next, depth, ply + 1, [alpha, beta])
+        } else {
+            self.score(next, depth, ply + 1, [-beta, -alpha]).map(|score| -score)
+        }
+    }
+
+    fn is_ours(&self, state: &State<R>) -> bool {
+        self.rules.table().seats[state.mover()].side == self.side
+    }
+
+    fn history_slot(&self, state: &State<R>, any: Move) -> usize {
+        let (kind, index) = match any {
+            Move::Wall(axis, centre) => (axis as usize, centre.into()),
+            Move::Step(step) => (2, 8 * state.mover() + usize::from(step.0)),
+            Move::Pass => (2, 63),
+        };
+        (3 * usize::from(self.is_ours(state)) + kind) * R::Word::BITS + index
+    }
+}

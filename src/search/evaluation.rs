@@ -1,0 +1,86 @@
+//! Judging a position by the paths in it.
+
+use crate::board::{Direction, MAX_SEATS, Word};
+use crate::rules::{BySeat, Move, Moves, Rules, State};
+
+/// What the first wall in hand is worth, in turns. Each further one is worth less, down to a floor.
+const FIRST_WALL: f32 = 2.0;
+const ANY_WALL: f32 = 0.8;
+/// The lead given to a side that is ahead when no rival has a wall left.
+const UNSTOPPABLE: f32 = 8.0;
+
+/// By side, how far it is from winning, in turns, allowing for who moves and for walls in hand.
+pub fn handicaps<R: Rules>(rules: &R, state: &State<R>) -> BySeat<f32> {
+    let (table, players) = (rules.table(), rules.players());
+    let mut turns = rules.turns_to_win(state);
+    let mut walls = [0; MAX_SEATS];
+    for side in 0..table.sides {
+        let wait = if table.seats[state.mover()].side == side {
+            0
+        } else {
+            table.later(side, players - state.mover())
+        };
+        turns[side] += wait as f32 / players as f32;
+        walls[side] = rules.walls_left(state, side);
+    }
+    let leader = (0..table.sides).min_by(|&a, &b| turns[a].total_cmp(&turns[b])).unwrap_or(0);
+    // Only a race to fixed goals is decided once the walls are gone.
+    let is_race = table.seats.iter().all(|seat| seat.goal.is_some());
+    if is_race && (0..table.sides).all(|side| side == leader || walls[side] == 0) {
+        turns[leader] -= UNSTOPPABLE;
+    }
+    for side in 0..table.sides {
+        let walls = f32::from(walls[side]);
+        turns[side] -= ANY_WALL * walls + (FIRST_WALL - ANY_WALL) * walls.sqrt();
+    }
+    turns
+}
+
+/// How many turns `side` is ahead: mostly of its closest rival, and a little of the rest.
+pub fn lead<R: Rules>(rules: &R, state: &State<R>, side: usize) -> f32 {
+    let (sides, handicaps) = (rules.table().sides, handicaps(rules, state));
+    let rivals = (0..sides).filter(|&rival| rival != side).map(|rival| handicaps[rival]);
+    let (closest, total) =
+        rivals.fold((f32::MAX, 0.0), |(least, total), turns| (least.min(turns), total + turns));
+    0.6 * closest + 0.4 * total / (sides - 1) as f32 - handicaps[side]
+}
+
+/// The steps, and the walls that touch a rival's pawn or cut one of its shortest paths.
+/// No other wall can make a rival's way longer at once.
+pub fn sharp_moves<R: Rules>(
+    rules: &R,
+    state: &State<R>,
+    moves: &Moves<R::Word>,
+) -> Moves<R::Word> {
+    if moves.only_walls().must_pass() {
+        return *moves;
+    }
+    let (grid, seats) = (rules.grid(), &rules.table().seats);
+    let passages = state.walls.passages(grid);
+    let mut edges = [R::Word::EMPTY; 2];
+    let mut mark = |square, direction| {
+        let (axis, edge) = grid.edge(square, direction);
+        edges[axis] |= R::Word::single(edge);
+    };
+    for (rival, pawn) in
+        seats.iter().zip(state.pawns).filter(|(seat, _)| seat.side != seats[state.mover()].side)
+    {
+        let path = passages.path(pawn, rules.target(state, rival.side)).unwrap_or_default();
+        for direction in Direction::ALL {
+            mark(pawn, direction);
+            for pair in path.windows(2).filter(|pair| grid.next(pair[0], direction) == pair[1]) {
+                mark(pair[0], direction);
+            }
+        }
+    }
+    let walls =
+        [0, 1].map(|axis| moves.walls[axis] & (edges[axis] | edges[axis] << grid.units()[axis]));
+    Moves { steps: moves.steps, walls }
+}
+
+/// A move with which the mover's side wins at once, if it has one.
+pub fn winning_move<R: Rules>(rules: &R, state: &State<R>, moves: &Moves<R::Word>) -> Option<Move> {
+    let side = rules.table().seats[state.mover()].side;
+    let wins = |&candidate: &Move| rules.after(state, candidate).winner == Some(side as u8);
+    rules.decisive(state, moves).iter().filter(|&candidate| candidate != Move::Pass).find(wins)
+}

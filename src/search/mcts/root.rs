@@ -1,0 +1,114 @@
+//! What is special about the root: noise, sequential halving, and the final choice.
+
+use super::node::Edge;
+use super::selection::{Choices, argmax};
+use super::{SearchOptions, Selection};
+use crate::random::Rng;
+use crate::rules::Rules;
+
+/// Under PUCT, the share of the root's prior that is noise, and the noise's total concentration.
+const NOISE_SHARE: f32 = 0.25;
+const NOISE_CONCENTRATION: f64 = 10.0;
+
+/// The root's edges are sorted once, and first tried in that order.
+#[derive(Debug)]
+pub struct Root {
+    rng: Rng,
+    /// By edge, its logit plus any Gumbel noise.
+    scores: Vec<f32>,
+    /// The edges that halving has kept.
+    alive: Vec<usize>,
+    /// The visits left in this round of halving, last first.
+    queue: Vec<usize>,
+}
+
+impl Root {
+    pub fn new(rng: Rng) -> Self {
+        Self { rng, scores: vec![0.0], alive: Vec::new(), queue: Vec::new() }
+    }
+
+    /// Adds noise to the root's priors and sorts its edges.
+    pub fn prepare(&mut self, edges: &mut [Edge], options: &SearchOptions) {
+        if options.noise && options.selection == Selection::Puct {
+            let shape = NOISE_CONCENTRATION / edges.len() as f64;
+            let noise: Vec<f64> = edges.iter().map(|_| self.rng.gamma(shape)).collect();
+            let total = noise.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+            for (edge, noise) in edges.iter_mut().zip(noise) {
+                edge.prior += NOISE_SHARE * ((noise / total) as f32 - edge.prior);
+            }
+        }
+        let gumbel = options.noise && options.selection == Selection::Gumbel;
+        let mut noise = || if gumbel { -(-self.rng.unit().ln()).ln() as f32 } else { 0.0 };
+        let mut scored: Vec<(f32, Edge)> =
+            edges.iter().map(|&edge| (edge.prior.ln() + noise(), edge)).collect();
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        self.scores = scored.iter().map(|&(score, _)| score).collect();
+        edges.iter_mut().zip(scored).for_each(|(edge, (_, sorted))| *edge = sorted);
+    }
+
+    /// The edge for the next simulation.
+    pub fn select<R: Rules>(&mut self, choices: &Choices<R>) -> usize {
+        if let Some((edge, _)) = choices.forced() {
+            return edge;
+        }
+        if choices.options.selection == Selection::Puct {
+            return choices.select();
+        }
+        loop {
+            match self.queue.pop() {
+                Some(edge) if choices.loses(edge) => {}
+                Some(edge) => return edge,
+                None => self.next_round(choices),
+            }
+        }
+    }
+
+    /// Keeps the better half, or starts afresh if all were refuted, and shares out a round's visits.
+    fn next_round<R: Rules>(&mut self, choices: &Choices<R>) {
+        let simulations = choices.options.simulations as usize;
+        let considered = choices.options.candidates.min(choices.edges.len()).min(simulations);
+        let keep = (self.alive.len() / 2).max(2);
+        self.alive.retain(|&edge| !choices.loses(edge));
+        if self.alive.is_empty() {
+            self.alive.extend(
+                (0..choices.edges.len()).filter(|&edge| !choices.loses(edge)).take(considered),
+            );
+        } else {
+            let advantage = choices.advantage();
+            let score = |edge: usize| self.scores[edge] + advantage(edge);
+            self.alive.sort_by(|&a, &b| score(b).total_cmp(&score(a)));
+            self.alive.truncate(keep);
+        }
+        let rounds = considered.next_power_of_two().ilog2().max(1) as usize;
+        for _ in 0..(simulations / (rounds * self.alive.len())).max(1) {
+            self.queue.extend(self.alive.iter().rev());
+        }
+    }
+
+    /// The edge to play.
+    pub fn conclude<R: Rules>(&mut self, choices: &Choices<R>) -> usize {
+        let policy = choices.policy();
+        let likeliest = argmax(0..policy.len(), |edge| policy[edge]).unwrap_or(0);
+        let chosen = match choices.options.selection {
+            _ if choices.forced().is_some() => None,
+            Selection::Gumbel => {
+                let advantage = choices.advantage();
+                let visited = self
+                    .alive
+                    .iter()
+                    .copied()
+                    .filter(|&edge| !choices.loses(edge) && choices.visits(edge) > 0);
+                argmax(visited, |edge| self.scores[edge] + advantage(edge))
+            }
+            Selection::Puct if choices.options.noise => {
+                let mut left = self.rng.unit() as f32;
+                policy.iter().position(|share| {
+                    left -= share;
+                    left < 0.0
+                })
+            }
+            Selection::Puct => None,
+        };
+        chosen.unwrap_or(likeliest)
+    }
+}

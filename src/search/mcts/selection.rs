@@ -1,0 +1,155 @@
+//! Weighing the moves of one node.
+
+use super::node::{Edge, Node};
+use super::{SearchOptions, Selection};
+use crate::rules::Rules;
+use crate::search::Win;
+
+/// `c_visit` and `c_scale` of the Gumbel paper, for values rescaled to [0, 1] as in `mctx`.
+const VISITS_OFFSET: f32 = 50.0;
+const VALUE_SCALE: f32 = 0.1;
+/// Under PUCT, how much worse than its parent an untried move is taken to be.
+const UNTRIED_PENALTY: f32 = 0.2;
+
+/// The moves of a node, as its mover sees them. Edges are named by their index in `edges`.
+pub struct Choices<'a, R: Rules> {
+    rules: &'a R,
+    nodes: &'a [Node<R>],
+    pub node: &'a Node<R>,
+    pub edges: &'a [Edge],
+    pub options: &'a SearchOptions,
+}
+
+impl<'a, R: Rules> Choices<'a, R> {
+    pub fn new(
+        rules: &'a R,
+        nodes: &'a [Node<R>],
+        at: usize,
+        edges: &'a [Edge],
+        options: &'a SearchOptions,
+    ) -> Self {
+        Self { rules, nodes, node: &nodes[at], edges, options }
+    }
+
+    fn child(&self, edge: usize) -> Option<&Node<R>> {
+        (edge < self.node.tried).then(|| &self.nodes[self.edges[edge].child as usize])
+    }
+
+    pub fn visits(&self, edge: usize) -> u32 {
+        self.child(edge).map_or(0, |child| child.visits)
+    }
+
+    fn value(&self, edge: usize) -> Option<f32> {
+        let (child, mover) = (self.child(edge)?, self.node.state.mover());
+        let proven = child.proof.map(|win| win.values(self.rules, self.options.discount)[mover]);
+        Some(self.options.discount * proven.unwrap_or(child.total[mover] / child.visits as f32))
+    }
+
+    fn is_ours(&self, win: Win) -> bool {
+        usize::from(win.side) == self.rules.table().seats[self.node.state.mover()].side
+    }
+
+    /// Whether a move is proven to lose.
+    pub fn loses(&self, edge: usize) -> bool {
+        self.child(edge).and_then(|child| child.proof).is_some_and(|win| !self.is_ours(win))
+    }
+
+    /// The quickest proven win or, when every move is proven to lose, the longest defence.
+    pub fn forced(&self) -> Option<(usize, Win)> {
+        let proofs =
+            || (0..self.node.tried).filter_map(|edge| Some((edge, self.child(edge)?.proof?)));
+        let quickest =
+            proofs().filter(|&(_, win)| self.is_ours(win)).min_by_key(|(_, win)| win.plies);
+        quickest.or_else(|| {
+            proofs()
+                .max_by_key(|(_, win)| win.plies)
+                .filter(|_| proofs().count() == self.edges.len())
+        })
+    }
+
+    /// The node's own proof. A mover who can only choose which rival wins proves nothing.
+    pub fn proof(&self) -> Option<Win> {
+        let (_, win) = self.forced()?;
+        let agrees = |edge| {
+            self.child(edge)
+                .and_then(|child| child.proof)
+                .is_some_and(|other| other.side == win.side)
+        };
+        (self.is_ours(win) || (0..self.edges.len()).all(agrees))
+            .then_some(Win { plies: win.plies.saturating_add(1), ..win })
+    }
+
+    /// The tried moves and the first untried one, less those proven to lose.
+    fn candidates(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.edges.len().min(self.node.tried + 1)).filter(|&edge| !self.loses(edge))
+    }
+
+    /// What each move's completed value adds to its logit: `σ(q)` in the Gumbel paper, at most 0.
+    pub fn advantage(&self) -> impl Fn(usize) -> f32 {
+        let tried = (0..self.node.tried).filter(|&edge| !self.loses(edge));
+        let (mut visits, mut most, mut mass, mut weighted) = (0, 0, f32::MIN_POSITIVE, 0.0);
+        let (mut low, mut high) = (f32::MAX, f32::MIN);
+        for (edge, value) in tried.filter_map(|edge| Some((edge, self.value(edge)?))) {
+            (visits, most) = (visits + self.visits(edge), most.max(self.visits(edge)));
+            (mass, weighted) =
+                (mass + self.edges[edge].prior, weighted + self.edges[edge].prior * value);
+            (low, high) = (low.min(value), high.max(value));
+        }
+        let mixed = (self.node.estimate + visits as f32 * weighted / mass) / (1.0 + visits as f32);
+        let (low, high) = (low.min(mixed), high.max(mixed));
+        let scale = (VISITS_OFFSET + most as f32) * VALUE_SCALE / (high - low).max(1e-4);
+        move |edge| scale * (self.value(edge).unwrap_or(mixed) - high)
+    }
+
+    /// The move to look at next.
+    pub fn select(&self) -> usize {
+        let visits = self.node.visits as f32;
+        let best = match self.options.selection {
+            Selection::Puct => {
+                let untried = self.node.total[self.node.state.mover()] / visits - UNTRIED_PENALTY;
+                let bonus = |edge: usize| {
+                    self.edges[edge].prior * visits.sqrt() / (1.0 + self.visits(edge) as f32)
+                };
+                argmax(self.candidates(), |edge| {
+                    self.value(edge).unwrap_or(untried) + self.options.c_puct * bonus(edge)
+                })
+            }
+            Selection::Gumbel => {
+                let (advantage, tried) = (self.advantage(), self.node.tried);
+                let weight = |edge: usize| self.edges[edge].prior * advantage(edge).exp();
+                let rest =
+                    1.0 - self.edges.iter().take(tried + 1).map(|edge| edge.prior).sum::<f32>();
+                let total = self.candidates().map(weight).sum::<f32>()
+                    + rest.max(0.0) * advantage(tried).exp();
+                argmax(self.candidates(), |edge| {
+                    weight(edge) / total.max(f32::MIN_POSITIVE) - self.visits(edge) as f32 / visits
+                })
+            }
+        };
+        best.or(self.forced().map(|(edge, _)| edge)).unwrap_or(0)
+    }
+
+    /// By edge, the improved policy.
+    pub fn policy(&self) -> Vec<f32> {
+        let (advantage, forced) = (self.advantage(), self.forced());
+        let unvisited = self.candidates().all(|edge| self.visits(edge) == 0);
+        let logit = |edge: usize| match (forced, self.options.selection) {
+            (Some((best, _)), _) => f32::from(edge == best).ln(),
+            _ if self.loses(edge) => f32::NEG_INFINITY,
+            (_, Selection::Puct) if !unvisited => (self.visits(edge) as f32).ln(),
+            _ => self.edges[edge].prior.ln() + advantage(edge),
+        };
+        let logits: Vec<f32> = (0..self.edges.len()).map(logit).collect();
+        let top = logits.iter().copied().fold(f32::MIN, f32::max);
+        let total: f32 = logits.iter().map(|logit| (logit - top).exp()).sum();
+        logits.iter().map(|logit| (logit - top).exp() / total).collect()
+    }
+}
+
+/// The first of the edges with the highest score.
+pub fn argmax(edges: impl Iterator<Item = usize>, score: impl Fn(usize) -> f32) -> Option<usize> {
+    edges
+        .map(|edge| (edge, score(edge)))
+        .reduce(|best, next| if next.1 > best.1 { next } else { best })
+        .map(|(edge, _)| edge)
+}
