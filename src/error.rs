@@ -1,7 +1,6 @@
 //! What can go wrong, grouped by the Python exception that reports it.
 
 use std::fmt::Display;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A refusal, worded for the user.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -76,20 +75,4 @@ pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
             more.saturating_mul(size_of::<T>()) >> 20
         ))
     })
-}
-
-/// A flag by which another thread ends a long call.
-#[derive(Default)]
-pub struct Stop(AtomicBool);
-
-impl Stop {
-    /// Makes every later [`Stop::check`] fail.
-    pub fn request(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
-    /// Fails once a stop has been requested.
-    pub fn check(&self) -> Result<()> {
-        if self.0.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
-    }
 }

@@ -2,6 +2,8 @@
 
 pub mod error;
 
+pub mod watch;
+
 pub mod cpu;
 
 pub mod random;

@@ -7,10 +7,10 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use quoridor_gym::board::{Large, Medium, Small, Word};
 use quoridor_gym::encode::{Observations, Observer, Planes};
-use quoridor_gym::error::Stop;
 use quoridor_gym::notation::{MoveList, fen, parse_fen};
 use quoridor_gym::random::Rng;
 use quoridor_gym::rules::{PacMan, Race, Rules, State};
+use quoridor_gym::watch::Watch;
 use support::{keep_paths, random_game, rules};
 
 fn race(width: usize, height: usize, players: usize) -> String {
@@ -134,6 +134,6 @@ fn parity_equals_flood_fill_on_large_boards() {
 fn perft_matches_the_published_counts() {
     let rules: Race<Medium> = rules("{}");
     let counts = [1, 2, 3, 4]
-        .map(|depth| rules.perft(&rules.initial_state(0), depth, &Stop::default()).unwrap());
+        .map(|depth| rules.perft(&rules.initial_state(0), depth, &Watch::default()).unwrap());
     assert_eq!(counts, [131, 16_677, 2_062_264, 247_569_030]);
 }

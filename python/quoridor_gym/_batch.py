@@ -15,6 +15,7 @@ MAX_ENVS = 2**22
 MAX_PLIES = 2**31 - 1
 MAX_OPENING_PLIES = 1000
 _PICKLE_VERSION = 1
+_SHOWN = 8
 
 Info = dict[str, Any]
 Seeds = int | Sequence[int | None] | None
@@ -153,6 +154,11 @@ class BatchEnv:
             raise ValueError("indices must not name an env twice")
         self._core.set_states(cores, envs)
         return self._core.show()
+
+    def _repr_svg_(self) -> str:
+        from .drawing import grid
+
+        return str(grid(State._wrap(self.game, core) for core in self._core.states()[:_SHOWN]))
 
     def __getstate__(self) -> dict[str, Any]:
         return {

@@ -72,11 +72,8 @@ class Record:
                 game._core.flip(move) if flipped and isinstance(move, str) else move
                 for move in moves
             ]
-            *before, last = first._replay(given)
-            played = [
-                state.move_name(state.action_id(move) if isinstance(move, str) else move)
-                for state, move in zip(before, given, strict=True)
-            ]
+            states = first._replay(given)
+            last, played = states[-1], [str(state.last_move) for state in states[1:]]
         self._start, self._moves, self._names = first, tuple(played), _checked_names(game, names)
         self._result = last.winner if result is None else _checked_result(last, result)
         self._winner = game.sides[self._result] if isinstance(self._result, int) else last.winner
@@ -154,8 +151,8 @@ class Record:
             )
         return records[0]
 
-    def __len__(self) -> int:
-        return len(self._moves)
+    def _repr_svg_(self) -> str:
+        return str(self.states()[-1].svg(names=self._names))
 
     def __eq__(self, other: object) -> bool:
         return self._key() == other._key() if isinstance(other, Record) else NotImplemented
@@ -182,7 +179,9 @@ class Record:
 
     def __repr__(self) -> str:
         players = "" if self._names is None else f", {printable(' v '.join(self._names))}"
-        return f"<Record of {self.game!r}{players}: {len(self)} plies, result {self._result!r}>"
+        return (
+            f"<Record of {self.game!r}{players}: {len(self._moves)} plies, result {self._result!r}>"
+        )
 
 
 def save_records(records: Iterable[Record], path: PathLike) -> None:

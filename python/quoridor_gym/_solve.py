@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from . import _checks, _core
 from ._state import State, listed
+from ._tables import progress_bar
 
 _UNLIMITED = 2**62
 _PASS = 8
@@ -65,13 +66,20 @@ class Solution:
         return f"Solution(winner={self.winner}, plies={self.plies}, best_moves={self.best_moves})"
 
 
-def solve(state: State, *, max_memory_mb: int = 2048, max_positions: int | None = None) -> Solution:
+def solve(
+    state: State,
+    *,
+    max_memory_mb: int = 2048,
+    max_positions: int | None = None,
+    progress: bool | None = None,
+) -> Solution:
     """Solve a position of a two-player race, or of Pac-Man with any number of ghosts.
 
     Args:
         state: A position on a small board, or one with few walls and pellets left.
         max_memory_mb: The most memory to use, in MiB. A position takes a little over two bytes.
         max_positions: The most positions to solve.
+        progress: Show a progress bar. By default, in a terminal or a notebook.
 
     Raises:
         TooLargeError: Before any work is done, if the positions that can follow pass a limit.
@@ -81,4 +89,11 @@ def solve(state: State, *, max_memory_mb: int = 2048, max_positions: int | None 
     positions = (
         _UNLIMITED if max_positions is None else _checks.integer("max_positions", max_positions, 1)
     )
-    return Solution(_core.Solver(core, memory, min(positions, _UNLIMITED)), state)
+    with progress_bar(100, "%", progress) as bar:
+        solver = _core.Solver(
+            core,
+            memory,
+            min(positions, _UNLIMITED),
+            lambda share: bar.update(int(100 * share) - bar.n),
+        )
+    return Solution(solver, state)

@@ -65,6 +65,11 @@ class State:
         return self._core.winner
 
     @property
+    def last_move(self) -> str | None:
+        """The name of the move that led here, unless the position was just set up or loaded."""
+        return self._core.last_move()
+
+    @property
     def pawns(self) -> tuple[str, ...]:
         """By seat, its square."""
         return tuple(self._core.pawns())
@@ -91,6 +96,11 @@ class State:
         Pieces are no obstacles. A ghost that walls keep from Pac-Man has None.
         """
         return tuple(None if path is None else len(path) - 1 for path in self._core.paths())
+
+    @property
+    def paths(self) -> tuple[tuple[str, ...] | None, ...]:
+        """By seat, the squares of one shortest path to its target, its own square first."""
+        return tuple(None if path is None else tuple(path) for path in self._core.paths())
 
     def returns(self) -> NDArray[np.float32]:
         """Return each seat's reward for the game, shape `(players,)`: zeros until the end."""
@@ -144,6 +154,15 @@ class State:
     def perft(self, depth: int) -> int:
         """Count the sequences of exactly `depth` legal moves from here."""
         return self._core.perft(_checks.integer("depth", depth, 0, MAX_PERFT_DEPTH))
+
+    def svg(self, **options: Any) -> str:
+        """Return a picture. It takes the options of `quoridor_gym.drawing.svg`."""
+        from .drawing import svg
+
+        return svg(self, **options)
+
+    def _repr_svg_(self) -> str:
+        return str(self.svg())
 
     def _replay(self, moves: Iterable[str | SupportsIndex]) -> list[Self]:
         """Return this state and the one after each move."""

@@ -13,12 +13,16 @@ def coordinates(name: str) -> tuple[int, int]:
 
 def outcome(state: "State") -> str:
     """Say who is to move, or who has won."""
+    return verdict(state, state.winner) or f"{state.game.seat_names[state.player]} to move"
+
+
+def verdict(state: "State", result: int | str | None) -> str:
+    """Put a result, which is the winning seat or a note, into words."""
     game = state.game
-    if state.winner is None:
-        return f"{game.seat_names[state.player]} to move"
-    if game.sides.count(state.winner) > 1:
-        return "the ghosts win"
-    return f"{game.seat_names[state.winner]} wins"
+    if not isinstance(result, int):
+        return result or ""
+    is_team = game.sides.count(game.sides[result]) > 1
+    return "the ghosts win" if is_team else f"{game.seat_names[result]} wins"
 
 
 def board_text(state: "State") -> str:

@@ -8,12 +8,13 @@ use super::episode::{Episode, Referee};
 use super::options::Autoreset;
 use super::outputs::{Envs, Report, Views};
 use crate::encode::Planes;
-use crate::error::{Result, Stop, ensure, filled};
+use crate::error::{Result, ensure, filled};
 use crate::notation::check;
 use crate::random::Rng;
 use crate::rules::{Moves, Rules};
 use crate::search::Agent;
 use crate::threads::Threads;
+use crate::watch::Watch;
 
 /// Games that end before the learner's first turn are dealt again, this many times at most.
 const DEALS: u16 = 1000;
@@ -131,7 +132,7 @@ impl<R: Planes> Seated<R> {
     }
 
     /// Lets the built-in opponents play. Returns the envs that then wait for [`Seated::reply`].
-    pub fn advance(&mut self, stop: &Stop) -> Result<Vec<usize>> {
+    pub fn advance(&mut self, watch: &Watch) -> Result<Vec<usize>> {
         let Self {
             batch: Batch { observer, referee, episodes, threads, .. },
             seat,
@@ -145,7 +146,7 @@ impl<R: Planes> Seated<R> {
             |_, (episodes, learners)| {
                 let mut envs = episodes.iter_mut().zip(learners);
                 envs.try_for_each(|(episode, learner)| {
-                    advance(&observer.rules, referee, episode, learner, *seat, opponents, stop)
+                    advance(&observer.rules, referee, episode, learner, *seat, opponents, watch)
                 })
             },
         )?;
@@ -223,7 +224,7 @@ fn advance<R: Rules>(
     learner: &mut Learner,
     seat: Option<usize>,
     opponents: &[Vec<Option<Agent>>],
-    stop: &Stop,
+    watch: &Watch,
 ) -> Result<()> {
     loop {
         if episode.ended() && episode.length == 0 {
@@ -239,7 +240,7 @@ fn advance<R: Rules>(
         else {
             return Ok(());
         };
-        let legal = agent.choose(rules, &episode.state, &mut episode.sampler, stop)?;
+        let legal = agent.choose(rules, &episode.state, &mut episode.sampler, watch)?;
         learner.reward += referee.play_unshaped(episode, legal)[seat];
     }
 }

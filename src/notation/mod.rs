@@ -7,6 +7,6 @@ mod position;
 mod record;
 
 pub use move_list::MoveList;
-pub use moves::{Named, check, move_name, parse_move, read_move};
+pub use moves::{Named, check, last_move, move_name, parse_move, read_move};
 pub use position::{fen, parse_fen};
 pub use record::Record;

@@ -70,6 +70,16 @@ pub fn move_name<R: Rules>(rules: &R, state: &State<R>, any: Move) -> Result<Nam
     })
 }
 
+/// The name of the move that led to `state`.
+pub fn last_move<R: Rules>(rules: &R, state: &State<R>) -> Option<Named> {
+    let (grid, mover) = (rules.grid(), rules.table().later(state.mover(), rules.players() - 1));
+    Some(match state.last? {
+        Move::Step(_) => Named::Square(grid.square(state.pawns[mover])),
+        Move::Wall(axis, centre) => Named::Wall(grid.wall(axis, centre)),
+        Move::Pass => Named::Pass,
+    })
+}
+
 /// The move that a name stands for, legal or not.
 pub fn parse_move<R: Rules>(rules: &R, state: &State<R>, name: Named) -> Result<Move> {
     let grid = rules.grid();

@@ -14,7 +14,8 @@ use std::time::Duration;
 use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 
-use crate::error::{Error, Result, Stop};
+use crate::error::{Error, Result};
+use crate::watch::Watch;
 
 pyo3::create_exception!(
     quoridor_gym,
@@ -40,23 +41,31 @@ impl From<Error> for PyErr {
     }
 }
 
-/// Runs long work on a thread of its own, while this one listens for Ctrl-C.
-fn interruptibly<T: Send>(py: Python, work: impl FnOnce(&Stop) -> Result<T> + Send) -> PyResult<T> {
+/// Runs long work on a thread of its own, while this one listens for Ctrl-C and reports progress.
+fn interruptibly<T: Send>(
+    py: Python,
+    report: Option<&Py<PyAny>>,
+    work: impl FnOnce(&Watch) -> Result<T> + Send,
+) -> PyResult<T> {
     const POLL: Duration = Duration::from_millis(20);
     const STACK: usize = 64 << 20;
-    let stop = &Stop::default();
+    let watch = &Watch::default();
+    let poll = |py: Python| {
+        py.check_signals()?;
+        report.map_or(Ok(()), |report| report.call1(py, (watch.progress(),)).map(drop))
+    };
     py.detach(|| {
         std::thread::scope(|scope| {
             let (sender, receiver) = channel();
             std::thread::Builder::new()
                 .stack_size(STACK)
-                .spawn_scoped(scope, move || sender.send(work(stop)).is_ok())?;
+                .spawn_scoped(scope, move || sender.send(work(watch)).is_ok())?;
             loop {
                 match receiver.recv_timeout(POLL) {
                     Ok(result) => return Ok(result?),
                     Err(RecvTimeoutError::Disconnected) => return Err(Error::Interrupted.into()),
                     Err(RecvTimeoutError::Timeout) => {
-                        Python::attach(|py| py.check_signals()).inspect_err(|_| stop.request())?
+                        Python::attach(poll).inspect_err(|_| watch.stop())?
                     }
                 }
             }
@@ -68,9 +77,9 @@ fn interruptibly<T: Send>(py: Python, work: impl FnOnce(&Stop) -> Result<T> + Se
 fn interruptibly_if<T: Send>(
     long: bool,
     py: Python,
-    work: impl FnOnce(&Stop) -> Result<T> + Send,
+    work: impl FnOnce(&Watch) -> Result<T> + Send,
 ) -> PyResult<T> {
-    if long { interruptibly(py, work) } else { Ok(py.detach(|| work(&Stop::default()))?) }
+    if long { interruptibly(py, None, work) } else { Ok(py.detach(|| work(&Watch::default()))?) }
 }
 
 /// Checks the JSON of a record, and returns it in its standard form.

@@ -45,9 +45,9 @@ impl PyAgent {
         let mut actions = Out::<i64>::new(py, &[states.len()])?;
         with_game!(&game.game, observer => {
             let states = game.unwrap(observer, &states)?;
-            interruptibly_if(self.0.thinks(), py, |stop| threads.run(states.len(), (&states[..], actions.slice()), |first, (states, actions)| {
+            interruptibly_if(self.0.thinks(), py, |watch| threads.run(states.len(), (&states[..], actions.slice()), |first, (states, actions)| {
                 for (index, (state, action)) in (first as u64..).zip(states.iter().zip(actions)) {
-                    let chosen = self.0.choose(&observer.rules, state, &mut Rng::new(seed, call << 32 | index), stop)?;
+                    let chosen = self.0.choose(&observer.rules, state, &mut Rng::new(seed, call << 32 | index), watch)?;
                     *action = observer.encode(state, chosen) as i64;
                 }
                 Ok(())
@@ -143,9 +143,15 @@ fn solver<'a, R: Planes>(_: &Observer<R>, solver: &'a Erased) -> &'a Solver<R> {
 #[pymethods]
 impl PySolver {
     #[new]
-    fn new(py: Python, root: &PyState, max_bytes: u64, max_positions: u64) -> PyResult<Self> {
+    fn new(
+        py: Python,
+        root: &PyState,
+        max_bytes: u64,
+        max_positions: u64,
+        report: Py<PyAny>,
+    ) -> PyResult<Self> {
         with_game!(&root.game.get().game, Observer { rules, .. } => {
-            let solver = interruptibly(py, |stop| Solver::new(rules, root.position(), max_bytes, max_positions, stop))?;
+            let solver = interruptibly(py, Some(&report), |watch| Solver::new(rules, root.position(), max_bytes, max_positions, watch))?;
             Ok(Self { game: root.game.clone_ref(py), positions: solver.positions(), solver: Box::new(solver) })
         })
     }

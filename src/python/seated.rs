@@ -72,7 +72,7 @@ impl PySeated {
     /// Lets built-in opponents play. Returns each env that waits, its learner's seat and its state.
     fn advance(&mut self, py: Python) -> PyResult<Vec<(usize, u8, PyState)>> {
         with_seated!(self, seated => {
-            let waiting = interruptibly_if(seated.thinks(), py, |stop| seated.advance(stop))?;
+            let waiting = interruptibly_if(seated.thinks(), py, |watch| seated.advance(watch))?;
             let (seats, episodes) = (seated.seats(), seated.batch.episodes());
             Ok(waiting.into_iter().map(|env| (env, seats[env], PyState::new(self.game.clone_ref(py), episodes[env].state))).collect())
         })

@@ -12,7 +12,7 @@ use crate::encode::{Observer, Planes};
 use crate::env::{Batch, opening};
 use crate::error::Result;
 use crate::games::with_game;
-use crate::notation::{Named, check, fen, move_name, parse_move, read_move};
+use crate::notation::{Named, check, fen, last_move, move_name, parse_move, read_move};
 use crate::random::Rng;
 use crate::rules::{Rules, State};
 
@@ -81,6 +81,10 @@ impl PyState {
 
     fn fen(&self) -> String {
         with_state!(self, Observer { rules, .. }, state => fen(rules, state))
+    }
+
+    fn last_move(&self) -> Option<String> {
+        with_state!(self, Observer { rules, .. }, state => last_move(rules, state).map(|name| name.to_string()))
     }
 
     fn pawns(&self) -> Vec<String> {
@@ -159,6 +163,6 @@ impl PyState {
     }
 
     fn perft(&self, py: Python, depth: u32) -> PyResult<u64> {
-        with_state!(self, Observer { rules, .. }, state => interruptibly(py, |stop| rules.perft(state, depth, stop)))
+        with_state!(self, Observer { rules, .. }, state => interruptibly(py, None, |watch| rules.perft(state, depth, watch)))
     }
 }

@@ -18,7 +18,8 @@ pub use state::{Key, State};
 pub use table::{BySeat, Seat, Table};
 
 use crate::board::{Grid, MAX_SEATS, Point, Walls, Word};
-use crate::error::{Result, Stop};
+use crate::error::Result;
+use crate::watch::Watch;
 
 /// One game with all its options settled.
 pub trait Rules: Clone + Send + Sync + 'static {
@@ -94,6 +95,7 @@ pub trait Rules: Clone + Send + Sync + 'static {
             mover: mover as u8,
             winner: None,
             ply: 0,
+            last: None,
             extra: self.initial_extra(),
         }
     }
@@ -130,6 +132,7 @@ pub trait Rules: Clone + Send + Sync + 'static {
         }
         state.mover = if state.mover() + 1 == self.players() { 0 } else { state.mover + 1 };
         state.ply = state.ply.saturating_add(1);
+        state.last = Some(legal);
         state.winner = self.winner(state);
     }
 
@@ -162,14 +165,14 @@ pub trait Rules: Clone + Send + Sync + 'static {
     }
 
     /// Counts the sequences of exactly `depth` legal moves.
-    fn perft(&self, state: &State<Self>, depth: u32, stop: &Stop) -> Result<u64> {
+    fn perft(&self, state: &State<Self>, depth: u32, watch: &Watch) -> Result<u64> {
         match depth {
             0 => Ok(1),
             _ if state.winner.is_some() => Ok(0),
             1 => Ok(self.moves(state).count() as u64),
             _ => {
-                stop.check()?;
-                let count = |legal| self.perft(&self.after(state, legal), depth - 1, stop);
+                watch.check()?;
+                let count = |legal| self.perft(&self.after(state, legal), depth - 1, watch);
                 self.moves(state).iter().map(count).sum()
             }
         }

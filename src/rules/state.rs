@@ -1,6 +1,6 @@
 //! A position.
 
-use super::{BySeat, Rules};
+use super::{BySeat, Move, Rules};
 use crate::board::{Direction, Grid, Point, Walls};
 
 /// A valid position of the game `R`.
@@ -17,6 +17,8 @@ pub struct State<R: Rules> {
     pub winner: Option<u8>,
     /// How many plies led here.
     pub ply: u32,
+    /// The move that led here.
+    pub last: Option<Move>,
     /// Whatever else the game keeps.
     pub extra: R::Extra,
     /// The walls on the board.

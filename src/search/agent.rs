@@ -5,9 +5,10 @@ use std::time::Duration;
 use super::alphabeta::{MAX_DEPTH, alphabeta};
 use super::greedy::greedy;
 use super::mcts::{MAX_SIMULATIONS, without_network};
-use crate::error::{Result, Stop, ensure, excerpt, invalid};
+use crate::error::{Result, ensure, excerpt, invalid};
 use crate::random::Rng;
 use crate::rules::{Move, Rules, State};
+use crate::watch::Watch;
 
 const LONGEST_MS: u32 = 3_600_000;
 
@@ -90,14 +91,14 @@ impl Agent {
         rules: &R,
         state: &State<R>,
         rng: &mut Rng,
-        stop: &Stop,
+        watch: &Watch,
     ) -> Result<Move> {
         match *self {
             _ if state.winner.is_some() => Ok(Move::Pass),
             Self::Random => Ok(rules.moves(state).sample(rng)),
             Self::Greedy => Ok(greedy(rules, state, rng)),
-            Self::AlphaBeta { depth, time } => alphabeta(rules, state, depth, time, rng, stop),
-            Self::Mcts { simulations } => without_network(rules, state, simulations, rng, stop),
+            Self::AlphaBeta { depth, time } => alphabeta(rules, state, depth, time, rng, watch),
+            Self::Mcts { simulations } => without_network(rules, state, simulations, rng, watch),
         }
     }
 }

@@ -12,9 +12,10 @@ use foldhash::quality::FixedState;
 use super::evaluation::{lead, sharp_moves, winning_move};
 use super::transpositions::{Bound, Entry, Transpositions};
 use crate::board::Word;
-use crate::error::{Result, Stop};
+use crate::error::Result;
 use crate::random::Rng;
 use crate::rules::{Move, Rules, State};
+use crate::watch::Watch;
 
 /// The deepest search, in plies.
 pub const MAX_DEPTH: u32 = 100;
@@ -28,7 +29,7 @@ struct Search<'a, R: Rules> {
     rules: &'a R,
     side: usize,
     deadline: Option<Instant>,
-    stop: &'a Stop,
+    watch: &'a Watch,
     nodes: u64,
     table: Transpositions,
     /// By coalition and move, how much work it has saved by causing cut-offs.
@@ -42,7 +43,7 @@ pub fn alphabeta<R: Rules>(
     depth: u32,
     time: Option<Duration>,
     rng: &mut Rng,
-    stop: &Stop,
+    watch: &Watch,
 ) -> Result<Move> {
     let (started, legal) = (Instant::now(), rules.moves(state));
     if let Some(win) = winning_move(rules, state, &legal) {
@@ -60,7 +61,7 @@ pub fn alphabeta<R: Rules>(
         rules,
         side: rules.table().seats[state.mover()].side,
         deadline: None,
-        stop,
+        watch,
         nodes: 0,
         table: Transpositions::new(positions)?,
         history: vec![0; 6 * R::Word::BITS],
@@ -74,7 +75,7 @@ pub fn alphabeta<R: Rules>(
         }
         search.deadline = time.map(|time| started + time);
     }
-    stop.check().map(|()| moves[0].0)
+    watch.check().map(|()| moves[0].0)
 }
 
 impl<R: Rules> Search<'_, R> {
@@ -111,7 +112,7 @@ impl<R: Rules> Search<'_, R> {
     ) -> Option<i32> {
         self.nodes += 1;
         let late = || self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
-        if self.nodes.is_multiple_of(256) && (late() || self.stop.check().is_err()) {
+        if self.nodes.is_multiple_of(256) && (late() || self.watch.check().is_err()) {
             return None;
         }
         let sign = if self.is_ours(state) { 1 } else { -1 };

@@ -9,8 +9,9 @@ use foldhash::HashMap;
 
 use super::Win;
 use crate::board::{Axis, MAX_SEATS, Point, Walls, Word};
-use crate::error::{Error, Result, Stop, ensure, reserve};
+use crate::error::{Error, Result, ensure, reserve};
 use crate::rules::{Key, Move, Moves, Rules, State};
+use crate::watch::Watch;
 
 /// For side 0, `WON - plies` for a win, the negative of that for a loss, and 0 for a draw.
 type Value = i16;
@@ -39,7 +40,7 @@ impl<R: Rules> Solver<R> {
         root: &State<R>,
         max_bytes: u64,
         max_positions: u64,
-        stop: &Stop,
+        watch: &Watch,
     ) -> Result<Self> {
         let table = rules.table();
         ensure!(
@@ -70,13 +71,13 @@ impl<R: Rules> Solver<R> {
             values: Vec::new(),
         };
         if root.winner.is_none() {
-            let layouts = solver.count_layouts(root, max_bytes, max_positions, stop)?;
+            let layouts = solver.count_layouts(root, max_bytes, max_positions, watch)?;
             reserve(&mut solver.values, layouts * placements * rules.players())?;
             solver
                 .tables
                 .try_reserve(layouts)
                 .map_err(|_| Error::TooLarge("cannot allocate the solver's index".into()))?;
-            solver.table(root, stop)?;
+            solver.table(root, watch)?;
         }
         Ok(solver)
     }
@@ -104,7 +105,7 @@ impl<R: Rules> Solver<R> {
         root: &State<R>,
         max_bytes: u64,
         max_positions: u64,
-        stop: &Stop,
+        watch: &Watch,
     ) -> Result<usize> {
         let positions = (self.placements * self.rules.players()) as u64;
         let items = self.rules.items(root).map_or(0, Word::count) as u32;
@@ -118,7 +119,7 @@ impl<R: Rules> Solver<R> {
         let [ours, theirs, ..] = root.walls_left.map(u64::from);
         let mut left = budget;
         if self
-            .spend(&root.walls, [!R::Word::EMPTY; 2], 0, [ours, theirs], &mut left, stop)?
+            .spend(&root.walls, [!R::Word::EMPTY; 2], 0, [ours, theirs], &mut left, watch)?
             .is_some()
         {
             return Ok(((budget - left) * subsets) as usize);
@@ -141,9 +142,9 @@ impl<R: Rules> Solver<R> {
         placed: u64,
         purses: [u64; 2],
         left: &mut u64,
-        stop: &Stop,
+        watch: &Watch,
     ) -> Result<Option<()>> {
-        stop.check()?;
+        watch.check()?;
         let ways = placed.min(purses[0]) + 1 - placed.saturating_sub(purses[1]);
         let Some(rest) = left.checked_sub(ways) else { return Ok(None) };
         *left = rest;
@@ -153,7 +154,7 @@ impl<R: Rules> Solver<R> {
                 allowed[axis as usize] ^= R::Word::single(centre);
                 let mut more = *walls;
                 more.place(grid, axis, centre);
-                if self.spend(&more, allowed, placed + 1, purses, left, stop)?.is_none() {
+                if self.spend(&more, allowed, placed + 1, purses, left, watch)?.is_none() {
                     return Ok(None);
                 }
             }
@@ -162,15 +163,15 @@ impl<R: Rules> Solver<R> {
     }
 
     /// Where the table of `state`'s layout starts, after filling it if need be.
-    fn table(&mut self, state: &State<R>, stop: &Stop) -> Result<usize> {
+    fn table(&mut self, state: &State<R>, watch: &Watch) -> Result<usize> {
         if let Some(&start) = self.tables.get(&layout(state)) {
             return Ok(start);
         }
-        let mut exits = self.wall_values(state, stop)?;
-        let (mut values, moves, ends) = self.pawn_moves(state, &mut exits, stop)?;
+        let mut exits = self.wall_values(state, watch)?;
+        let (mut values, moves, ends) = self.pawn_moves(state, &mut exits, watch)?;
         let mut changed = true;
         while std::mem::take(&mut changed) {
-            stop.check()?;
+            watch.check()?;
             let mut start = 0;
             for &(index, end, sign) in &ends {
                 let nexts =
@@ -183,6 +184,7 @@ impl<R: Rules> Solver<R> {
         }
         self.tables.insert(layout(state), self.values.len());
         self.values.extend(&values);
+        watch.report(self.values.len() as f32 / self.values.capacity() as f32);
         Ok(self.values.len() - values.len())
     }
 
@@ -190,7 +192,7 @@ impl<R: Rules> Solver<R> {
     ///
     /// Walls are placed here with no regard for the pawns, so `Walls::legal` is never consulted.
     /// A wall is legal exactly where the table that it leads to has a value.
-    fn wall_values(&mut self, state: &State<R>, stop: &Stop) -> Result<Vec<Value>> {
+    fn wall_values(&mut self, state: &State<R>, watch: &Watch) -> Result<Vec<Value>> {
         let (rules, size) = (self.rules.clone(), self.placements);
         let mut exits = vec![NONE; size * rules.players()];
         let walls = Moves { steps: 0, walls: state.walls.vacant(rules.grid()) };
@@ -200,7 +202,7 @@ impl<R: Rules> Solver<R> {
             let sign = self.sign(mover);
             for wall in walls.iter() {
                 let next = rules.after(&State { mover: mover as u8, ..*state }, wall);
-                let start = self.table(&next, stop)? + next.mover() * size;
+                let start = self.table(&next, watch)? + next.mover() * size;
                 for (exit, &value) in
                     exits[mover * size..][..size].iter_mut().zip(&self.values[start..start + size])
                 {
@@ -222,7 +224,7 @@ impl<R: Rules> Solver<R> {
         &mut self,
         state: &State<R>,
         exits: &mut [Value],
-        stop: &Stop,
+        watch: &Watch,
     ) -> Result<(Vec<Value>, Vec<u32>, Vec<(u32, u32, Value)>)> {
         let rules = self.rules.clone();
         let (passages, items) = (state.walls.passages(rules.grid()), rules.items(state));
@@ -242,7 +244,7 @@ impl<R: Rules> Solver<R> {
         );
         let (mut probe, mut places) = (*state, [0; MAX_SEATS]);
         for placement in 0..self.placements {
-            stop.check()?;
+            watch.check()?;
             let mut possible = true;
             for seat in 0..rules.players() {
                 let pawn = self.squares[seat][places[seat]];
@@ -277,7 +279,7 @@ impl<R: Rules> Solver<R> {
                             continue;
                         }
                         None => self
-                            .table(&next, stop)
+                            .table(&next, watch)
                             .map(|start| self.values[start + self.index(&next)])?,
                     };
                     exits[index] = exits[index].max(delay(sign * value));

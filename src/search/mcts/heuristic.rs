@@ -2,10 +2,11 @@
 
 use super::tree::Tree;
 use super::{SearchOptions, Selection};
-use crate::error::{Result, Stop};
+use crate::error::Result;
 use crate::random::Rng;
 use crate::rules::{BySeat, Move, Rules, State};
 use crate::search::evaluation::{handicaps, lead, sharp_moves};
+use crate::watch::Watch;
 
 /// The lead, in turns, that multiplies the odds of winning by e.
 const VALUE_TEMPERATURE: f32 = 4.0;
@@ -20,7 +21,7 @@ pub fn without_network<R: Rules>(
     state: &State<R>,
     simulations: u32,
     rng: &mut Rng,
-    stop: &Stop,
+    watch: &Watch,
 ) -> Result<Move> {
     // The discount makes a quicker win worth more.
     let options = SearchOptions {
@@ -33,7 +34,7 @@ pub fn without_network<R: Rules>(
     };
     let mut tree = Tree::new(rules, state, options, rng.spawn())?;
     while let Some((&leaf, moves)) = tree.waiting() {
-        stop.check()?;
+        watch.check()?;
         let (sharp, side) =
             (sharp_moves(rules, &leaf, moves), rules.table().seats[leaf.mover()].side);
         let quiet = lead(rules, &leaf, side) - QUIET_WALL_COST;

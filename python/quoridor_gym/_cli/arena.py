@@ -1,0 +1,82 @@
+"""Play a match between agents, or a round robin with Elo ratings.
+
+quoridor-gym arena classic alphabeta:depth=2 greedy
+quoridor-gym arena junior random greedy mcts alphabeta:ms=10 --round-robin
+"""
+
+import json
+from argparse import ArgumentParser, Namespace
+
+import numpy as np
+
+from .. import _core
+from .._arena import arena
+from .._elo import round_robin
+from .._record import save_records
+from . import options as flags
+
+_MATCH = (
+    "names",
+    "games",
+    "scores",
+    "intervals",
+    "wins",
+    "truncated",
+    "wins_by_seat",
+    "games_by_seat",
+    "mean_plies",
+)
+
+
+def configure(parser: ArgumentParser) -> None:
+    """Add this command's arguments."""
+    parser.add_argument(
+        "agents",
+        nargs="+",
+        metavar="[VARIANT] AGENT",
+        help="random, greedy, alphabeta:depth=N, alphabeta:ms=N or mcts:simulations=N",
+    )
+    parser.add_argument(
+        "--games", type=int, default=200, metavar="N", help="in each match (default: 200)"
+    )
+    parser.add_argument("--seed", type=int, help="fixes the openings and the agents")
+    parser.add_argument(
+        "--opening-plies", type=int, default=4, metavar="N", help="random plies first (default: 4)"
+    )
+    parser.add_argument("--max-plies", type=int, metavar="N", help="where a game is truncated")
+    parser.add_argument("--threads", type=int, metavar="N", help="default: all cores")
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("--no-rotate", action="store_true", help="keep each agent in its seat")
+    either.add_argument(
+        "--round-robin", action="store_true", help="match every pair, and rate them"
+    )
+    parser.add_argument("--save", metavar="FILE", help="write the games as JSON Lines")
+    flags.add_json(parser)
+    flags.add_game_options(parser)
+
+
+def run(options: Namespace) -> None:
+    """Play, and print the table."""
+    options.variant = options.agents.pop(0) if options.agents[0] in _core.VARIANTS else None
+    game = flags.game_of(options)
+    shared = {
+        name: getattr(options, name)
+        for name in ("games", "seed", "opening_plies", "max_plies", "threads")
+    }
+    if options.round_robin:
+        ratings = round_robin(game, options.agents, **shared)
+        matches, text = list(ratings.matches.values()), str(ratings)
+        summary = {"names": ratings.names, "elo": ratings.elo, "intervals": ratings.intervals}
+        summary["scores"] = [
+            [None if np.isnan(score) else score for score in row] for row in ratings.scores
+        ]
+    else:
+        match = arena(game, options.agents, rotate=not options.no_rotate, **shared)
+        matches, text, summary = (
+            [match],
+            str(match),
+            {name: getattr(match, name) for name in _MATCH},
+        )
+    print(json.dumps(summary, default=np.ndarray.tolist) if options.json else text)
+    if options.save:
+        save_records((record for match in matches for record in match.records), options.save)

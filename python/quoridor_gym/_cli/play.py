@@ -1,0 +1,89 @@
+"""Play in the terminal.
+
+quoridor-gym play junior --opponent greedy
+quoridor-gym play pacman --players 3 --agents mcts human human --save game.json
+"""
+
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+
+from .._core import IllegalMoveError
+from .._sitting import HUMAN, OPPONENT, Sitting
+from .._tables import printable
+from . import options as flags
+
+_HELP = "Type a square (e2), a wall (e3h, e3v) or pass; or moves, hint, undo or quit."
+
+
+def configure(parser: ArgumentParser) -> None:
+    """Add this command's arguments."""
+    flags.add_variant(parser)
+    flags.add_position(parser)
+    parser.add_argument("--seat", type=int, default=0, help="yours (default: 0)")
+    parser.add_argument(
+        "--opponent",
+        default=OPPONENT,
+        metavar="AGENT",
+        help="plays the other seats (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--agents", nargs="+", metavar="AGENT", help="one for each seat instead; human for a person"
+    )
+    parser.add_argument(
+        "--seed", type=int, help="fixes the draw for the first move, and the agents"
+    )
+    parser.add_argument(
+        "--save", metavar="FILE", help="keep the game as a record, after every move"
+    )
+
+
+def run(options: Namespace) -> None:
+    """Play one game."""
+    game = flags.game_of(options)
+    if not 0 <= options.seat < game.players:
+        raise ValueError(f"--seat must be from 0 to {game.players - 1}, not {options.seat}")
+    players = options.agents or [
+        HUMAN if seat == options.seat else options.opponent for seat in range(game.players)
+    ]
+    start = flags.state_of(options) if options.fen is not None or options.moves else game
+    sitting = Sitting(start, players, None, "alphabeta:ms=300", options.seed)
+    if HUMAN in players:
+        print(_HELP)
+    with suppress(EOFError):
+        while True:
+            if options.save:
+                sitting.record().save(options.save)
+            if sitting.agent_to_move():
+                mover = sitting.names[sitting.state.player]
+                sitting.play_agent()
+                print(f"{printable(mover)} plays {sitting.moves[-1]}")
+                continue
+            print(f"\n{sitting.state}")
+            if not sitting.person_to_move():
+                break
+            _take_turn(sitting)
+    if not sitting.state.is_over:
+        print(f"\nunfinished after {len(sitting.moves)} plies")
+
+
+def _take_turn(sitting: Sitting) -> None:
+    """Ask until the position changes. Quitting is the end of input."""
+    while True:
+        match typed := input("> ").strip().lower():
+            case "quit" | "exit" | "q":
+                raise EOFError
+            case "undo" if sitting.can_undo():
+                return sitting.undo()
+            case "undo":
+                print("There is nothing to undo.")
+            case "hint":
+                print(f"Try {sitting.hint()}.")
+            case "moves":
+                print(" ".join(sitting.state.legal_moves()))
+            case "" | "help" | "?":
+                print(_HELP)
+            case _:
+                try:
+                    return sitting.play(typed)
+                except IllegalMoveError as error:
+                    print(error)

@@ -1,0 +1,73 @@
+"""Show a record, a move list or a position, as text or as a picture.
+
+quoridor-gym show game.json --out game.gif
+quoridor-gym show "e2 e8 e3h"
+quoridor-gym show "d2d5 / / d4 d5 / 7 7 / 1" --variant junior --out board.svg
+"""
+
+import json
+import os
+import re
+from argparse import ArgumentParser, Namespace
+
+from .. import _checks, _core, drawing
+from .._record import Record, load_records
+from .._tables import printable
+from .._text import verdict
+from . import options as flags
+
+
+def configure(parser: ArgumentParser) -> None:
+    """Add this command's arguments."""
+    parser.add_argument("source", help="a file, a position string or a move list")
+    parser.add_argument(
+        "--variant", choices=_core.VARIANTS, help="of a position or move list (default: classic)"
+    )
+    parser.add_argument(
+        "--index", type=int, metavar="N", help="which game of a JSON Lines file, from 0"
+    )
+    parser.add_argument("--ply", type=int, metavar="N", help="stop after this many moves")
+    parser.add_argument(
+        "--notation", choices=("standard", "openspiel"), default="standard", help="of a move list"
+    )
+    parser.add_argument("-o", "--out", metavar="FILE", help="write .svg, .png or an animated .gif")
+    parser.add_argument("--fps", type=float, default=2, help="plies a second in a GIF (default: 2)")
+    flags.add_json(parser)
+    flags.add_game_options(parser)
+
+
+def run(options: Namespace) -> None:
+    """Print or draw the source."""
+    record = _read(options)
+    if options.ply is not None and _checks.integer(
+        "--ply", options.ply, 0, len(record.moves)
+    ) < len(record.moves):
+        record = Record(
+            record.game, record.moves[: options.ply], start=record.start, names=record.names
+        )
+    state = record.states()[-1]
+    if options.out:
+        drawing.save(record, options.out, fps=options.fps)
+    if options.json:
+        print(json.dumps({**json.loads(record.to_json()), "fen": state.fen()}))
+    elif not options.out:
+        print(state, f"position: {state.fen()}", sep="\n")
+        if record.moves:
+            print(f"moves: {record.move_list()}")
+        if record.names:
+            print(f"players: {printable(', '.join(record.names))}")
+        if record.result is not None and not state.is_over:
+            print(f"result: {printable(verdict(state, record.result))}")
+
+
+def _read(options: Namespace) -> Record:
+    source, game = options.source, flags.given_game(options)
+    if options.index is not None:
+        records = load_records(source)
+        return records[_checks.integer("--index", options.index, 0, len(records) - 1)]
+    if os.path.exists(source) or re.search(r"\.(jsonl?|txt|csv|tsv|pgn)$", source, re.IGNORECASE):
+        return Record.load(source, game, notation=options.notation)
+    # Only a position string has a field of bare numbers between slashes.
+    if re.search(r"/[\d\s]+/", source):
+        return Record(game or "classic", [], start=source)
+    return Record(game or "classic", source, notation=options.notation)

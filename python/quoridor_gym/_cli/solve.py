@@ -1,0 +1,44 @@
+"""Find who wins a small game, or an endgame, with best play.
+
+quoridor-gym solve --size 5x3 --walls 3
+quoridor-gym solve --fen "e3 / / e2 e8 / 0 0 / 1"
+"""
+
+import json
+from argparse import ArgumentParser, Namespace
+
+from .._solve import solve
+from .._text import verdict
+from . import options as flags
+
+
+def configure(parser: ArgumentParser) -> None:
+    """Add this command's arguments."""
+    flags.add_variant(parser)
+    flags.add_position(parser)
+    parser.add_argument(
+        "--max-memory-mb", type=int, default=2048, metavar="MIB", help="default: 2048"
+    )
+    parser.add_argument("--max-positions", type=int, metavar="N", help="default: no limit")
+    flags.add_json(parser)
+
+
+def run(options: Namespace) -> None:
+    """Solve, and print the result."""
+    state = flags.state_of(options)
+    solution = solve(
+        state, max_memory_mb=options.max_memory_mb, max_positions=options.max_positions
+    )
+    if options.json:
+        print(
+            json.dumps(
+                {
+                    name: getattr(solution, name)
+                    for name in ("winner", "plies", "best_moves", "positions")
+                }
+            )
+        )
+        return
+    result = f"{verdict(state, solution.winner)} in {solution.plies} plies"
+    print("a draw by endless play" if solution.winner is None else result)
+    print(f"best moves: {' '.join(solution.best_moves)}\npositions: {solution.positions:,}")

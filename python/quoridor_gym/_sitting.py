@@ -1,0 +1,115 @@
+"""A game among people and agents, as the widget and the terminal play it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from . import _checks
+from ._agents import Agent, AgentLike, actions_of, advance, agent, name_of
+from ._arena import draw_lots
+from ._batch import as_game, ply_cap
+from ._core import IllegalMoveError
+from ._game import Game
+from ._record import Record
+from ._state import State
+from ._text import outcome
+
+HUMAN = "human"
+OPPONENT = "alphabeta:ms=100"
+
+
+class Sitting:
+    """The arguments are those of `quoridor_gym.widget.Play`."""
+
+    def __init__(
+        self,
+        game: Game | State | str,
+        players: Sequence[AgentLike] | None,
+        names: Sequence[str] | None,
+        hint: AgentLike,
+        seed: int | None,
+    ) -> None:
+        rng = np.random.default_rng(_checks.seed(seed))
+        self._states = [game if isinstance(game, State) else draw_lots(as_game(game), rng)]
+        game = self.state.game
+        players = [HUMAN] + [OPPONENT] * (game.players - 1) if players is None else players
+        if isinstance(players, str) or len(players) not in (game.players, len(set(game.sides))):
+            raise ValueError(
+                f"players must be a list with one for each of the {game.players} seats"
+            )
+        if len(players) < game.players:
+            players = [players[side] for side in game.sides]
+        self._agents: list[Agent | None] = [
+            None if spec == HUMAN else agent(spec, seed=int(rng.integers(2**63)))
+            for spec in players
+        ]
+        self._adviser = agent(hint, seed=int(rng.integers(2**63)))
+        self.moves: list[str] = []
+        usual = [
+            name_of(player) if player else name
+            for player, name in zip(self._agents, game.seat_names, strict=True)
+        ]
+        self.names = Record(game, [], names=usual if names is None else names).names or []
+        # Agents alone could go on for ever. With a person at the table, the rules have no draw.
+        self._cap = None if None in self._agents else ply_cap(game, None)
+
+    @property
+    def state(self) -> State:
+        """The position."""
+        return self._states[-1]
+
+    def person_to_move(self) -> bool:
+        """Return whether the game waits for a person."""
+        return not self.state.is_over and self._agents[self.state.player] is None
+
+    def agent_to_move(self) -> bool:
+        """Return whether the game waits for `play_agent`."""
+        return not (self.state.is_over or self.person_to_move() or self._is_truncated())
+
+    def play(self, move: str) -> None:
+        """Play a person's move."""
+        if not self.state.is_over and not self.person_to_move():
+            raise IllegalMoveError(f"it is the turn of {self.names[self.state.player]}")
+        self._push(self.state.play(move))
+
+    def play_agent(self) -> None:
+        """Play the move of the agent whose turn it is."""
+        self._push(self._after(self._agents[self.state.player] or self._adviser))
+
+    def hint(self) -> str:
+        """Return a good move."""
+        if self.state.is_over:
+            raise IllegalMoveError("the game is over")
+        return str(self._after(self._adviser).last_move)
+
+    def can_undo(self) -> bool:
+        """Return whether a person has moved."""
+        return any(self._agents[state.player] is None for state in self._states[:-1])
+
+    def undo(self) -> None:
+        """Go back to the last time that it was a person's turn, if there was one."""
+        while self.can_undo():
+            del self._states[-1], self.moves[-1]
+            if self.person_to_move():
+                break
+
+    def status(self) -> str:
+        """Say how the game stands."""
+        return f"stopped after {self._cap} plies" if self._is_truncated() else outcome(self.state)
+
+    def record(self) -> Record:
+        """Return the game so far."""
+        result = "truncated" if self._is_truncated() else None
+        return Record(
+            self.state.game, self.moves, start=self._states[0], names=self.names, result=result
+        )
+
+    def _is_truncated(self) -> bool:
+        return len(self.moves) == self._cap and not self.state.is_over
+
+    def _after(self, player: Agent) -> State:
+        return advance(player, self.state, actions_of(player, [self.state])[0])
+
+    def _push(self, state: State) -> None:
+        self._states.append(state)
+        self.moves.append(str(state.last_move))

@@ -1,0 +1,8 @@
+"""Pictures of positions: SVG, and with the `render` extra, pixels and animated GIFs."""
+
+from ._board import svg
+from ._grid import grid
+from ._markup import Svg
+from ._raster import pixels, save
+
+__all__ = ["Svg", "grid", "pixels", "save", "svg"]

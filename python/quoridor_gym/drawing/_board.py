@@ -1,0 +1,187 @@
+"""One position as SVG."""
+
+from collections.abc import Iterator, Sequence
+
+from numpy.typing import ArrayLike
+
+from .. import _checks
+from .._state import State
+from .._text import coordinates, outcome
+from . import _overlays
+from ._layout import GAP, HEADER, PITCH, SEAT_ROW, SQUARE, WALL, Layout, is_wall
+from ._looks import GOAL_COLOURS, LOOKS, Look
+from ._markup import Svg, at, box, disc, document, label, tag, text
+
+_BAND = 15
+_LETTER_WIDTH = 7.5
+
+
+def svg(
+    state: State,
+    *,
+    legal_moves: bool = False,
+    paths: bool = False,
+    policy: ArrayLike | None = None,
+    names: Sequence[str] | None = None,
+    title: str | None = None,
+) -> Svg:
+    """Draw a position, with its coordinates, walls left, mover, last move and result.
+
+    Args:
+        state: The position.
+        legal_moves: Mark the mover's legal steps and walls.
+        paths: Draw a shortest path for each seat.
+        policy: `(num_actions,)` probabilities or visit counts, to show as a heat map.
+        names: By seat, who plays.
+        title: Shown in place of whose turn it is.
+    """
+    layout, look = Layout(_checks.instance("state", state, State).game), LOOKS[state.game.variant]
+    overlays = [
+        _overlays.heat(state, layout, policy) if policy is not None else "",
+        _overlays.legal_moves(state, layout, look)
+        if _checks.flag("legal_moves", legal_moves)
+        else "",
+        _overlays.paths(state, layout, look) if _checks.flag("paths", paths) else "",
+    ]
+    return draw(state, names, title, under="".join(overlays))
+
+
+def draw(
+    state: State, names: Sequence[str] | None, title: str | None, under: str = "", over: str = ""
+) -> Svg:
+    """Draw a position, with more shapes under its pieces and over everything."""
+    game = state.game
+    if names is not None and (isinstance(names, str) or len(names) != game.players):
+        raise ValueError(f"names must be a list with one name for each of the {game.players} seats")
+    layout, look = Layout(game), LOOKS[game.variant]
+    width, height = layout.width, layout.height
+    return document(
+        width,
+        height,
+        f"{game.variant} Quoridor, {outcome(state)}: {state.fen()}",
+        box(width / 2, height / 2, width - 1, height - 1, rx=14, fill=look.panel, stroke="#8888"),
+        *_header(state, layout, look, title),
+        *_ground(state, layout, look),
+        *_goals(state, layout, look),
+        under,
+        *_pieces(state, layout, look),
+        *_seats(state, layout, look, names),
+        over,
+    )
+
+
+def _header(state: State, layout: Layout, look: Look, title: str | None) -> Iterator[str]:
+    heading = outcome(state) if title is None else _shorten(str(title), (layout.width - 150) * 0.85)
+    yield text(heading, 20, HEADER / 2 + 5, 15, look.ink, font_weight="bold")
+    last = f"ply {state.ply}" + (f" · {state.last_move}" if state.last_move else "")
+    yield text(last, layout.width - 20, HEADER / 2 + 5, 13, look.ink, text_anchor="end")
+
+
+def _ground(state: State, layout: Layout, look: Look) -> Iterator[str]:
+    game, (width, height) = state.game, layout.board
+    rim = {"stroke": "#3f57e0", "stroke_width": 3} if game.variant == "pacman" else {}
+    yield box(*layout.middle, width + GAP + 4, height + GAP + 4, rx=9, fill=look.groove, **rim)
+    # One path for all the squares keeps the picture small. Its thick, round stroke rounds them.
+    side, centres = (
+        SQUARE - 8,
+        (layout.point(x, y) for x in range(game.width) for y in range(game.height)),
+    )
+    outlines = "".join(
+        f"M{x - side / 2:g} {y - side / 2:g}h{side}v{side}h-{side}z" for x, y in centres
+    )
+    yield tag(
+        "path",
+        d=outlines,
+        fill=look.square,
+        stroke=look.square,
+        stroke_width=8,
+        stroke_linejoin="round",
+    )
+    files = [
+        label(chr(ord("a") + x), *layout.point(x, -1.1), 12, look.ink) for x in range(game.width)
+    ]
+    ranks = [label(y + 1, *layout.point(-1.1, y), 12, look.ink) for y in range(game.height)]
+    yield tag("g", *files, *ranks, opacity=0.8)
+    yield tag(
+        "g",
+        *(disc(*layout.centre(square), 3.5, "#ffd9b0") for square in state.pellets),
+        class_="pellets",
+    )
+
+
+def _goals(state: State, layout: Layout, look: Look) -> Iterator[str]:
+    for seat, (name, goal) in enumerate(zip(state.game.seat_names, state.game.goals, strict=True)):
+        if len(goal) == 1:
+            yield at(*layout.centre(goal[0]), look.goal(name, seat))
+        elif goal:
+            # A band just outside the side of the board.
+            (file, rank), (last_file, last_rank) = coordinates(goal[0]), coordinates(goal[-1])
+            lies_flat = rank == last_rank
+            out = (
+                (SQUARE / 2 + 9 + _BAND / 2) / PITCH * (1 if (rank if lies_flat else file) else -1)
+            )
+            east, north = (0.0, out) if lies_flat else (out, 0.0)
+            length = len(goal) * PITCH - GAP
+            middle = layout.point((file + last_file) / 2 + east, (rank + last_rank) / 2 + north)
+            size = (length, _BAND) if lies_flat else (_BAND, length)
+            yield box(*middle, *size, rx=_BAND / 2, fill=GOAL_COLOURS.get(name, look.colours[name]))
+            for x, y in map(coordinates, goal[:: 1 + (len(goal) > 3 and len(goal) % 2)]):
+                yield at(*layout.point(x + east, y + north), look.goal(name, seat))
+
+
+def _pieces(state: State, layout: Layout, look: Look) -> Iterator[str]:
+    for wall in state.walls:
+        yield at(*layout.centre(wall), look.wall, angle=90 * wall.endswith("v"))
+    if state.last_move not in (None, "pass"):
+        yield highlight(layout, str(state.last_move), look.accent)
+    for seat, (name, square) in enumerate(zip(state.game.seat_names, state.pawns, strict=True)):
+        yield at(*layout.centre(square), look.piece(name, seat, look.colours[name]))
+
+
+def highlight(layout: Layout, move: str, colour: str, **attributes: object) -> str:
+    """Outline a square or a wall."""
+    extent = layout.extent(move, WALL + 6, GAP + 7)
+    return box(
+        *extent,
+        rx=7 if is_wall(move) else 5,
+        fill="none",
+        stroke=colour,
+        stroke_width=2.5,
+        **attributes,
+    )
+
+
+def _seats(state: State, layout: Layout, look: Look, names: Sequence[str] | None) -> Iterator[str]:
+    """List the seats in two columns, with the mover, or the winners, outlined."""
+    game, width = state.game, min((layout.width - 36) / 2, 300)
+    for seat, name in enumerate(game.seat_names):
+        x = layout.width / 2 + (seat % 2 - 0.5) * (width + 4)
+        y = layout.footer + SEAT_ROW * (seat // 2 + 0.5)
+        left, right = x - width / 2, x + width / 2
+        active = game.sides[seat] == state.winner if state.is_over else seat == state.player
+        yield box(
+            x,
+            y,
+            width,
+            SEAT_ROW - 4,
+            rx=13,
+            fill=look.ink,
+            fill_opacity=0.08,
+            stroke=look.ink if active else "none",
+            stroke_width=1.5,
+        )
+        yield at(left + 17, y, look.piece(name, seat, look.colours[name]), scale=0.58)
+        count = state.walls_left[seat]
+        supply = (
+            f"pool {count}" if game.variant == "pacman" else f"{count} wall{'s' * (count != 1)}"
+        )
+        if game.variant == "junior":
+            supply = f"{count} bush{'es' * (count != 1)}"
+        shown = _shorten(name if names is None else str(names[seat]), width - 100)
+        yield text(shown, left + 34, y, 13, look.ink, font_weight="bold" if active else "normal")
+        yield text(supply, right - 11, y, 12, look.ink, text_anchor="end")
+
+
+def _shorten(words: str, room: float) -> str:
+    most = int(room / _LETTER_WIDTH)
+    return words if len(words) <= most else words[: most - 1] + "…"

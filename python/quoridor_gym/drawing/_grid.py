@@ -1,0 +1,51 @@
+"""Many positions in one picture."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from .. import _checks
+from .._state import State, listed
+from ._board import svg
+from ._layout import Layout
+from ._markup import Svg, at, document
+
+MAX_BOARDS = 256
+_GUTTER = 14
+
+
+def grid(
+    states: Iterable[State], columns: int | None = None, *, width: int = 1000, **options: Any
+) -> Svg:
+    """Draw positions side by side, of one game or of several.
+
+    Args:
+        states: Up to 256 positions.
+        columns: By default, up to four, or more for a large batch.
+        width: The most pixels that the picture takes across.
+        **options: Those of `svg`, for every position.
+    """
+    states = listed(states)
+    _checks.integer("the number of states", len(states), 1, MAX_BOARDS)
+    usual = max(min(len(states), 4), math.isqrt(len(states)))
+    columns = min(usual if columns is None else _checks.integer("columns", columns, 1), len(states))
+    layouts = [Layout(state.game) for state in states]
+    cell = max(layout.width for layout in layouts)
+    row = max(layout.height * cell / layout.width for layout in layouts)
+    boards = [
+        at(
+            index % columns * (cell + _GUTTER),
+            index // columns * (row + _GUTTER),
+            _body(svg(state, **options)),
+            scale=cell / layout.width,
+        )
+        for index, (state, layout) in enumerate(zip(states, layouts, strict=True))
+    ]
+    across = columns * (cell + _GUTTER) - _GUTTER
+    down = math.ceil(len(states) / columns) * (row + _GUTTER) - _GUTTER
+    scale = min(1, _checks.integer("width", width, 1) / across)
+    return document(across, down, f"{len(states)} Quoridor positions", *boards, scale=scale)
+
+
+def _body(picture: str) -> str:
+    return picture[picture.index(">") + 1 : -len("</svg>")]

@@ -1,0 +1,68 @@
+"""Pictures as pixels and as files."""
+
+import io
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _checks, _extras
+from .._files import PathLike, write_atomically
+from .._record import Record
+from .._state import State
+from .._tables import progress_bar
+from ._board import svg
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+MAX_FRAMES = 2001
+_LAST_FRAME_MS = 3000
+
+
+def pixels(picture: str) -> NDArray[np.uint8]:
+    """Return SVG as uint8 RGB of shape `(height, width, 3)`. It needs the `render` extra."""
+    return np.array(_image(picture))
+
+
+def save(
+    subject: State | Record | str, path: PathLike, *, fps: float = 2, progress: bool | None = None
+) -> None:
+    """Write a position, a record or SVG text as `.svg`, `.png` or `.gif`, atomically.
+
+    A record becomes an animated GIF, at `fps` plies a second, and otherwise its last position.
+    PNG and GIF need the `render` extra.
+    """
+    kind = _checks.choice("the file's ending", Path(path).suffix.lower(), (".svg", ".png", ".gif"))
+    duration = round(1000 / _checks.real("fps", fps, 0.1, 50))
+    if isinstance(subject, Record):
+        states = subject.states()[0 if kind == ".gif" else -1 :]
+        _checks.integer("the number of frames", len(states), 1, MAX_FRAMES)
+        frames: list[str] = [svg(state, names=subject.names) for state in states]
+    else:
+        frames = [subject if isinstance(subject, str) else svg(subject)]
+    if kind == ".svg":
+        return write_atomically(path, [frames[0].encode()])
+    images, buffer = [], io.BytesIO()
+    with progress_bar(len(frames), "frame", progress) as bar:
+        for frame in frames:
+            images.append(_image(frame).quantize() if kind == ".gif" else _image(frame))
+            bar.update()
+    if kind == ".gif":
+        durations = [duration] * (len(images) - 1) + [_LAST_FRAME_MS]
+        images[0].save(
+            buffer, "GIF", save_all=True, append_images=images[1:], duration=durations, loop=0
+        )
+    else:
+        images[0].save(buffer, "PNG")
+    return write_atomically(path, [buffer.getvalue()])
+
+
+def _image(picture: str) -> "Image":
+    with _extras.needs("render"):
+        import resvg_py
+        from PIL import Image
+
+    png = resvg_py.svg_to_bytes(str(_checks.instance("picture", picture, str)), background="#fff")
+    return Image.open(io.BytesIO(png)).convert("RGB")
