@@ -2,8 +2,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet
+# RLlib pins an older Gymnasium, so it lives in a folder that only its own tests put on the path.
+RLLIB := $(abspath $(VENV))/rllib
 
-.PHONY: run test lint bench
+.PHONY: run test test-all lint bench notebooks
 
 run: $(VENV)/.package
 	$(BIN)/python examples/self_play.py
@@ -12,7 +14,11 @@ test: $(VENV)/.package $(VENV)/.group-test
 	cargo test --locked
 	$(BIN)/pytest
 
-lint: $(VENV)/.package $(VENV)/.group-lint
+test-all: test $(VENV)/.extras-sb3,torchrl,notebook $(VENV)/.group-browser $(VENV)/.rllib
+	$(BIN)/pytest tests/frameworks
+	PYTHONPATH=$(RLLIB) $(BIN)/pytest tests/rllib tests/test_gymnasium.py
+
+lint: $(VENV)/.group-test $(VENV)/.group-lint $(VENV)/.extras-sb3,torchrl,notebook
 	cargo fmt --check
 	PYO3_PYTHON=$(abspath $(BIN))/python cargo clippy --locked --all-targets --all-features -- -D warnings
 	$(BIN)/ruff format --check
@@ -22,6 +28,10 @@ lint: $(VENV)/.package $(VENV)/.group-lint
 bench: $(VENV)/.package $(VENV)/.group-bench
 	$(BIN)/python benches/engine.py
 	cargo bench --locked --quiet --bench walls
+	$(BIN)/python benches/peers.py
+
+notebooks: $(VENV)/.package $(VENV)/.extras-notebook
+	$(BIN)/jupyter lab notebooks
 
 # Dependency groups need pip 25.1.
 $(VENV)/.pip:
@@ -35,4 +45,13 @@ $(VENV)/.package: $(VENV)/.pip pyproject.toml Cargo.toml Cargo.lock $(shell find
 
 $(VENV)/.group-%: $(VENV)/.pip pyproject.toml
 	$(PIP) --group $*
+	touch $@
+
+# Named rather than given as a path, so that pip adds to the build that is there.
+$(VENV)/.extras-%: pyproject.toml | $(VENV)/.package
+	$(PIP) "quoridor-gym[$*]"
+	touch $@
+
+$(VENV)/.rllib: $(VENV)/.pip
+	$(PIP) --upgrade --no-warn-conflicts --target $(RLLIB) "ray[rllib]>=2.61" "gymnasium==1.2.2"
 	touch $@

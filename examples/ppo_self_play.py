@@ -126,7 +126,7 @@ def main() -> None:
         if (updates := updates + 1) % 25 == 0:
             score = qg.arena(game, agents, games=120, progress=False).scores[0]
             print(
-                f"{spent:4.1f} minutes, {updates * NUM_ENVS * HORIZON:>10,} plies: {score:.2f} against greedy",
+                f"{spent:4.1f} minutes: {score:.2f} against greedy",
                 flush=True,
             )
     print(qg.arena(game, agents, games=1000, seed=args.seed))

@@ -59,7 +59,7 @@ def agent(
     if callable(spec):
         return PolicyAgent(spec, dtype, distances)
     raise TypeError(
-        f"an agent must be a name, a policy(obs, mask) or have act(states), not {reprlib.repr(spec)}"
+        f"an agent must be a name, a policy(obs, mask) or an Agent, not {reprlib.repr(spec)}"
     )
 
 

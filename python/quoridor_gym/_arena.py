@@ -84,8 +84,8 @@ class Match:
                     *by_seat,
                 ]
             )
-        summary = f"{self.games} games, {self.truncated} truncated, {self.mean_plies:.1f} plies on average"
-        return f"{game!r}: {summary}\n{table(rows)}"
+        counts = f"{self.games} games, {self.truncated} truncated"
+        return f"{game!r}: {counts}, {self.mean_plies:.1f} plies on average\n{table(rows)}"
 
 
 def arena(

@@ -201,9 +201,9 @@ def _load(
     game = None if game is None else as_game(game)
     with _blaming(path):
         text = read_text(path, most_mib)
-        if text.lstrip().startswith('"{""'):
-            # A spreadsheet has quoted each line as one cell.
-            text = "\n".join("".join(row) for row in csv.reader(io.StringIO(text)))
+        if '""version""' in text[:4096]:
+            # A spreadsheet has quoted each line as a cell.
+            text = "\n".join(",".join(filter(None, row)) for row in csv.reader(io.StringIO(text)))
         bare = _COMMENT_LINES.sub("", text)
         if not text.strip():
             return []

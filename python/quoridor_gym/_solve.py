@@ -26,7 +26,8 @@ class Solution:
 
     def __init__(self, solver: _core.Solver, state: State) -> None:
         self._solver, self.state = solver, state
-        self.winner, self.plies = solver.outcome(state._core) or (None, None)
+        win = solver.outcome(state._core)
+        self.winner, self.plies = (None, None) if win is None else win
 
     @property
     def positions(self) -> int:

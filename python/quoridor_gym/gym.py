@@ -226,7 +226,7 @@ class QuoridorVectorEnv(_Learner, VectorEnv[Any, Any, Any]):
         ended, finals = last.terminated | last.truncated, {}
         if self.autoreset_mode == AutoresetMode.SAME_STEP and ended.any():
             final_obs = np.full(self.num_envs, None, dtype=object)
-            kept = Turn(*(array[ended] for array in last))
+            kept = Turn._make(array[ended] for array in last)
             for row, env in enumerate(np.flatnonzero(ended)):
                 final_obs[env] = self._observation(kept, row)
             finals = {
@@ -258,17 +258,14 @@ class QuoridorVectorEnv(_Learner, VectorEnv[Any, Any, Any]):
 
 
 def _info(turn: Turn, present: NDArray[np.bool_] | None) -> Info:
-    """Return Gymnasium's batched info: zeros where a key is absent, and a `_key` that says where."""
-    info: Info = {}
-    for key, values in [
-        ("action_mask", turn.mask.astype(np.int8)),
-        ("seat", turn.seat.copy()),
-        ("winner", turn.winner.copy()),
-    ]:
+    """Return Gymnasium's batched info: zeros where a key is absent, as its `_key` says."""
+    info: Info = {
+        "action_mask": turn.mask.astype(np.int8),
+        "seat": turn.seat.copy(),
+        "winner": turn.winner.copy(),
+    }
+    for key, values in list(info.items()):
         if present is not None:
             values[~present] = 0
-        info[key], info[f"_{key}"] = (
-            values,
-            np.ones(len(values), bool) if present is None else present.copy(),
-        )
+        info[f"_{key}"] = np.ones(len(values), bool) if present is None else present.copy()
     return info

@@ -24,7 +24,7 @@ def env(game: Game | str = "classic", **options: Any) -> "AECEnv[str, Any, Any]"
     return OrderEnforcingWrapper(raw_env(game, **options))
 
 
-class raw_env(AECEnv[str, Any, Any]):
+class raw_env(AECEnv[str, Any, Any]):  # type: ignore[misc]
     """One game, with an agent for each seat, named as in `Game.seat_names`.
 
     An agent observes `{"observation": planes, "action_mask": int8 mask}`. When it is not its turn
@@ -83,7 +83,7 @@ class raw_env(AECEnv[str, Any, Any]):
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
-        self.infos = {name: {} for name in self.agents}
+        self.infos: dict[str, dict[str, Any]] = {name: {} for name in self.agents}
         self._skip_agent_selection = None
         self._begin_turn(info)
 

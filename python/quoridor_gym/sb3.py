@@ -1,4 +1,4 @@
-"""A Stable-Baselines3 `VecEnv` and a feature extractor, for MaskablePPO. It needs the `sb3` extra."""
+"""A Stable-Baselines3 `VecEnv` and a feature extractor. They need the `sb3` extra."""
 
 import time
 from typing import Any
@@ -37,7 +37,7 @@ class QuoridorVecEnv(VecEnv):
     """Many games against opponents, stepped in Rust. `make_vec_env` builds it.
 
     The info of a game that has ended holds `"terminal_observation"`, `"TimeLimit.truncated"`,
-    `"episode"` with its reward, length and time, and `"is_success"`: whether the learner's side won.
+    `"episode"` with its reward, length and time, and `"is_success"`: whether the learner won.
 
     Attributes:
         envs: The Gymnasium vector env inside. All envs share its attributes and methods.

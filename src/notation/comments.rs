@@ -10,13 +10,15 @@ pub type Tag = (String, String);
 pub fn strip_comments(text: &str) -> Result<(String, Vec<Tag>)> {
     let (mut kept, mut tags, mut rest, mut line) = (String::new(), Vec::new(), text, 1);
     while let Some(letter) = rest.chars().next() {
-        let comment = comment(rest, kept.chars().next_back())
-            .map_err(|error| error.at(format_args!("line {line}")))?;
+        let at = |error: crate::error::Error| error.at(format_args!("line {line}"));
+        let comment = comment(rest, kept.chars().next_back()).map_err(at)?;
         let taken = comment.unwrap_or(&rest[..letter.len_utf8()]);
         let breaks = taken.matches('\n').count();
         match comment {
             Some(comment) => {
-                tags.extend(tag(comment));
+                if letter == '[' {
+                    tags.push(tag(comment).map_err(at)?);
+                }
                 kept.push(' ');
                 kept.extend(std::iter::repeat_n('\n', breaks));
             }
@@ -47,45 +49,45 @@ fn comment(text: &str, before: Option<char>) -> Result<Option<&str>> {
         }
         [b'(', ..] => {
             let aside = until(")")?;
-            let words = aside.split(|letter: char| !letter.is_alphanumeric());
-            let mut words =
-                words.filter(|word| !word.bytes().all(|byte| byte.is_ascii_digit())).peekable();
             ensure!(
-                words.peek().is_none() || !words.all(|word| Named::parse(word).is_ok()),
+                words(aside).next().is_none() || !words(aside).all(is_move),
                 "{} may be moves or a comment: drop the brackets, or use {{braces}} for a comment",
                 excerpt(aside)
             );
             Some(aside)
         }
-        // Other square brackets are mere separators, as in a list pasted from Python.
+        // Square brackets that start with no word are mere separators, as in a list from Python.
         [b'[', after @ ..] => {
             let name =
                 &text[1..=after.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count()];
-            if !name.starts_with(char::is_alphabetic) || Named::parse(name).is_ok() {
-                None
-            } else {
-                Some(until(if text[1 + name.len()..].starts_with(" \"") { "\"]" } else { "]" })?)
-            }
+            let close = if text[1 + name.len()..].starts_with(" \"") { "\"]" } else { "]" };
+            (name.starts_with(char::is_alphabetic) && !is_move(name))
+                .then(|| until(close))
+                .transpose()?
         }
         _ => None,
     })
-    .and_then(|comment| match comment {
-        Some(tag_text)
-            if tag_text.starts_with('[')
-                && (tag_text.contains('\n') || tag(tag_text).is_none()) =>
-        {
-            Err(invalid!("{} is not a tag like [Event \"Club night\"]", excerpt(line())))
-        }
-        other => Ok(other),
-    })
 }
 
-fn tag(comment: &str) -> Option<Tag> {
-    let (name, value) =
-        comment.strip_prefix('[')?.strip_suffix(']')?.split_once([' ', '\t', ':', '='])?;
-    let is_name = name.trim_end_matches(|letter: char| letter.is_ascii_digit()).len() > 2
-        || value.contains('"');
-    is_name.then(|| {
-        (name.to_lowercase(), value.trim().trim_matches(['"', '“', '”']).replace("\\\"", "\""))
-    })
+/// Reads `[Name "value"]`. The quotes may be left out, unless that could hide a move.
+fn tag(bracketed: &str) -> Result<Tag> {
+    let parts = bracketed[1..bracketed.len() - 1].split_once([' ', '\t', ':', '=']);
+    let is_plain = |value: &str| value.contains(['"', '“']) || !words(value).any(is_move);
+    match parts.filter(|(_, value)| !value.contains('\n') && is_plain(value)) {
+        Some((name, value)) => Ok((
+            name.to_lowercase(),
+            value.trim().trim_matches(['"', '“', '”']).replace("\\\"", "\""),
+        )),
+        None => Err(invalid!("{} is not a tag like [Event \"Club night\"]", excerpt(bracketed))),
+    }
+}
+
+/// The runs of letters and digits in some text, other than plain numbers.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let runs = text.split(|letter: char| !letter.is_alphanumeric());
+    runs.filter(|word| !word.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
+fn is_move(word: &str) -> bool {
+    Named::parse(word).is_ok()
 }

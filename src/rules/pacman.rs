@@ -9,6 +9,8 @@ use crate::error::{Result, ensure};
 
 const PAC_MAN: usize = 0;
 const GHOSTS: usize = 1;
+/// The turns that it costs him when a ghost can reach the exit first.
+const HEADED_OFF: f32 = 4.0;
 const NAMES: [&str; 4] = ["pacman", "blinky", "pinky", "inky"];
 
 /// A Pac-Man game. The extra part of its state is the pellets.
@@ -49,7 +51,7 @@ impl<W: Word> Rules for PacMan<W> {
         options.settle("exit", name(exit));
 
         let expected = format!("a list of squares, one for each of the {} ghosts", players - 1);
-        let default = default_ghosts[..players - 1].iter().map(|&ghost| name(ghost)).collect();
+        let default = default_ghosts.iter().map(|&ghost| name(ghost)).collect();
         let ghosts = options.read("ghosts", &expected, default, |ghosts: Vec<String>| {
             (ghosts.len() == players - 1).then_some(ghosts)
         })?;
@@ -183,13 +185,18 @@ impl<W: Word> Rules for PacMan<W> {
     }
 
     fn turns_to_win(&self, state: &State<Self>) -> BySeat<f32> {
-        let far = self.grid().width + self.grid().height;
-        let escape = self.steps_to_go(state, PAC_MAN).unwrap_or(far);
-        // Each open side takes a wall or a ghost to close, and a ghost must first come near.
+        let (far, territory) = (self.grid().width + self.grid().height, self.territory(state));
+        let headed_off = if (territory & self.exit()).any() { 0.0 } else { HEADED_OFF };
+        let escape = self.steps_to_go(state, PAC_MAN).unwrap_or(far) as f32 + headed_off;
+        // To trap him, the ghosts must come near, take his room and close each open side.
+        let ghosts = GHOSTS..self.players();
         let chase: usize =
-            (GHOSTS..self.players()).map(|ghost| self.distance(state, ghost).unwrap_or(far)).sum();
+            ghosts.clone().map(|ghost| self.distance(state, ghost).unwrap_or(2 * far)).sum();
         let ways_out = self.steps_of(state, PAC_MAN).count_ones() as f32;
-        [escape as f32, ways_out + 0.25 * chase as f32 / (self.players() - 1) as f32, 0.0, 0.0]
+        let trap = ways_out
+            + 0.6 * chase as f32 / ghosts.len() as f32
+            + 0.5 * (territory.count() as f32).sqrt();
+        [escape, trap, 0.0, 0.0]
     }
 }
 
@@ -204,6 +211,26 @@ impl<W: Word> PacMan<W> {
     fn steps_of(&self, state: &State<Self>, seat: usize) -> u8 {
         let (grid, square) = (self.grid(), state.pawns[seat]);
         state.walls.passages(grid).exits(grid, square) & !state.crowded(grid, square)
+    }
+
+    /// The squares that Pac-Man can reach before any ghost can.
+    fn territory(&self, state: &State<Self>) -> W {
+        let passages = state.walls.passages(self.grid());
+        let (mut his, mut theirs) = (W::single(state.pawns[PAC_MAN]), W::EMPTY);
+        for ghost in GHOSTS..self.players() {
+            let square = W::single(state.pawns[ghost]);
+            let moves_before_him = (GHOSTS..=ghost).contains(&state.mover());
+            theirs |=
+                if moves_before_him { square | passages.neighbours(square) & !his } else { square };
+        }
+        loop {
+            let gained = passages.neighbours(his) & !(his | theirs);
+            if !gained.any() {
+                return his;
+            }
+            his |= gained;
+            theirs |= passages.neighbours(theirs) & !his;
+        }
     }
 
     /// The steps it takes to eat every pellet, nearest first, if that is fewer than `limit`.
@@ -224,8 +251,19 @@ impl<W: Word> PacMan<W> {
     }
 }
 
-/// The exit, the ghosts' squares and the size of the pool, where the options leave them open.
-fn defaults<W: Word>(grid: &Grid<W>, _players: usize) -> (Point, [Point; 3], u8) {
-    let (east, north) = (grid.width - 1, grid.height - 1);
-    (grid.point(east, north), [grid.point(0, north), grid.point(east, 0), grid.point(0, 0)], 20)
+/// The exit, the ghosts' squares and the pool that gave the most even games on 9×9, as measured in
+/// `docs/pacman-balance.md`. On other boards the pool grows with the area.
+fn defaults<W: Word>(grid: &Grid<W>, players: usize) -> (Point, Vec<Point>, u8) {
+    let (middle, east, north) = (grid.width / 2, grid.width - 1, grid.height - 1);
+    let (files, rank, pool): (&[usize], _, usize) = match players {
+        2 => (&[middle - 1], north, 40),
+        3 => (&[0, east], north, 50),
+        _ => (&[0, east, middle], 0, 6),
+    };
+    let pool = (pool * grid.width * grid.height).div_ceil(81).min(u8::MAX.into());
+    (
+        grid.point(middle, north),
+        files.iter().map(|&file| grid.point(file, rank)).collect(),
+        pool as u8,
+    )
 }

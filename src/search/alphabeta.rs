@@ -1,7 +1,11 @@
 //! Alpha-beta with iterative deepening.
 //!
-//! The searching side plays against all the others as one coalition, which is exact for two sides
-//! and a lower bound for more. Team-mates who move in a row share a window without negating it.
+//! The searching side plays against all the others as one coalition, which is exact for two sides.
+//! Team-mates who move in a row share a window without negating it.
+//!
+//! With more sides a coalition's score is only a lower bound. It is sound as a proof, but too timid
+//! as a guide, since rivals have races of their own. So it decides only what it proves, and the
+//! rest is left to a second search in which rivals walk.
 
 use std::cmp::Reverse;
 use std::hash::BuildHasher;
@@ -9,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use foldhash::quality::FixedState;
 
-use super::evaluation::{lead, sharp_moves, winning_move};
+use super::evaluation::{lead, sharp_moves, walking_moves, winning_move};
 use super::transpositions::{Bound, Entry, Transpositions};
 use crate::board::Word;
 use crate::error::Result;
@@ -28,6 +32,8 @@ const POINTS_PER_TURN: f32 = 30.0;
 struct Search<'a, R: Rules> {
     rules: &'a R,
     side: usize,
+    /// Whether the other sides only walk shortest paths.
+    rivals_walk: bool,
     deadline: Option<Instant>,
     watch: &'a Watch,
     nodes: u64,
@@ -55,30 +61,66 @@ pub fn alphabeta<R: Rules>(
     for last in (1..moves.len()).rev() {
         moves.swap(last, rng.below(last + 1));
     }
+    let deadline = |share: f64| time.map(|time| started + time.mul_f64(share));
     let positions =
         time.map_or(usize::MAX, |time| time.as_micros() as usize).min(8usize.saturating_pow(depth));
-    let mut search = Search {
-        rules,
-        side: rules.table().seats[state.mover()].side,
-        deadline: None,
-        watch,
-        nodes: 0,
-        table: Transpositions::new(positions)?,
-        history: vec![0; 6 * R::Word::BITS],
-    };
-    for depth in 1..=depth as i32 {
-        if moves.len() == 1
-            || search.root(state, &mut moves, depth).is_none()
-            || moves[0].1.abs() >= WIN - depth
-        {
-            break;
-        }
-        search.deadline = time.map(|time| started + time);
+    let mut search = Search::new(rules, state, positions, watch)?;
+    if rules.table().sides == 2 {
+        search.deepen(state, &mut moves, depth, deadline(1.0));
+        return watch.check().map(|()| moves[0].0);
     }
-    watch.check().map(|()| moves[0].0)
+    let mut bold = moves.clone();
+    let proved =
+        search.deepen(state, &mut moves, depth.min(rules.players() as u32 + 1), deadline(0.4));
+    let (careful, guarantee) = moves[0];
+    if guarantee > PROVEN {
+        return Ok(careful);
+    }
+    Search { rivals_walk: true, ..Search::new(rules, state, positions, watch)? }.deepen(
+        state,
+        &mut bold,
+        depth,
+        deadline(0.9),
+    );
+    search.deadline = deadline(1.0);
+    let risk =
+        search.child(state, &rules.after(state, bold[0].0), proved - 1, 0, [-PROVEN - 1, -PROVEN]);
+    let is_blunder = guarantee >= -PROVEN && risk.is_some_and(|score| score < -PROVEN);
+    watch.check().map(|()| if is_blunder { careful } else { bold[0].0 })
 }
 
-impl<R: Rules> Search<'_, R> {
+impl<'a, R: Rules> Search<'a, R> {
+    fn new(rules: &'a R, state: &State<R>, positions: usize, watch: &'a Watch) -> Result<Self> {
+        Ok(Self {
+            rules,
+            side: rules.table().seats[state.mover()].side,
+            rivals_walk: false,
+            deadline: None,
+            watch,
+            nodes: 0,
+            table: Transpositions::new(positions)?,
+            history: vec![0; 6 * R::Word::BITS],
+        })
+    }
+
+    /// Searches one ply deeper each time, and returns the depth that it finished: at least 1.
+    fn deepen(
+        &mut self,
+        state: &State<R>,
+        moves: &mut [(Move, i32)],
+        depth: u32,
+        deadline: Option<Instant>,
+    ) -> i32 {
+        let mut finished = 0;
+        while finished < depth as i32 && self.root(state, moves, finished + 1).is_some() {
+            (finished, self.deadline) = (finished + 1, deadline);
+            if moves.len() == 1 || moves[0].1.abs() >= WIN - finished {
+                break;
+            }
+        }
+        finished
+    }
+
     /// Brings the best move to the front. Like the others here, returns `None` when time is up.
     fn root(&mut self, state: &State<R>, moves: &mut [(Move, i32)], depth: i32) -> Option<()> {
         if depth == 1 {
@@ -167,7 +209,10 @@ impl<R: Rules> Search<'_, R> {
         ply: i32,
         [alpha, beta]: [i32; 2],
     ) -> Option<(i32, Move)> {
-        let legal = self.rules.moves(state);
+        let mut legal = self.rules.moves(state);
+        if self.rivals_walk && !self.is_ours(state) {
+            legal = walking_moves(self.rules, state, &legal);
+        }
         let (mut untried, mut best, mut tried) = (legal, (-WIN, Move::Pass), 0);
         for stage in 0..3 {
             let mut moves: Vec<Move> = match stage {

@@ -31,7 +31,9 @@ pub fn handicaps<R: Rules>(rules: &R, state: &State<R>) -> BySeat<f32> {
     }
     for side in 0..table.sides {
         let walls = f32::from(walls[side]);
-        turns[side] -= ANY_WALL * walls + (FIRST_WALL - ANY_WALL) * walls.sqrt();
+        // A wall slows only one of several rivals.
+        let worth = ANY_WALL * walls + (FIRST_WALL - ANY_WALL) * walls.sqrt();
+        turns[side] -= worth / (table.sides - 1) as f32;
     }
     turns
 }
@@ -76,6 +78,18 @@ pub fn sharp_moves<R: Rules>(
     let walls =
         [0, 1].map(|axis| moves.walls[axis] & (edges[axis] | edges[axis] << grid.units()[axis]));
     Moves { steps: moves.steps, walls }
+}
+
+/// The mover's steps that leave it nearest to where it is heading, or all its moves if it has none.
+pub fn walking_moves<R: Rules>(
+    rules: &R,
+    state: &State<R>,
+    moves: &Moves<R::Word>,
+) -> Moves<R::Word> {
+    let cost = |step| rules.steps_to_go(&rules.after(state, Move::Step(step)), state.mover());
+    let Some(least) = moves.each_step().map(cost).min() else { return *moves };
+    let steps = moves.each_step().filter(|&step| cost(step) == least).map(|step| 1 << step.0).sum();
+    Moves { steps, ..Moves::NONE }
 }
 
 /// A move with which the mover's side wins at once, if it has one.

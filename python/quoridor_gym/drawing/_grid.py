@@ -30,18 +30,14 @@ def grid(
     usual = max(min(len(states), 4), math.isqrt(len(states)))
     columns = min(usual if columns is None else _checks.integer("columns", columns, 1), len(states))
     layouts = [Layout(state.game) for state in states]
-    cell = max(layout.width for layout in layouts)
-    row = max(layout.height * cell / layout.width for layout in layouts)
-    boards = [
-        at(
-            index % columns * (cell + _GUTTER),
-            index // columns * (row + _GUTTER),
-            _body(svg(state, **options)),
-            scale=cell / layout.width,
+    row, boards, across, x = max(layout.height for layout in layouts), [], 0.0, 0.0
+    for index, (state, layout) in enumerate(zip(states, layouts, strict=True)):
+        x, zoom = x if index % columns else 0, row / layout.height
+        boards.append(
+            at(x, index // columns * (row + _GUTTER), _body(svg(state, **options)), scale=zoom)
         )
-        for index, (state, layout) in enumerate(zip(states, layouts, strict=True))
-    ]
-    across = columns * (cell + _GUTTER) - _GUTTER
+        across = max(across, x + zoom * layout.width)
+        x += zoom * layout.width + _GUTTER
     down = math.ceil(len(states) / columns) * (row + _GUTTER) - _GUTTER
     scale = min(1, _checks.integer("width", width, 1) / across)
     return document(across, down, f"{len(states)} Quoridor positions", *boards, scale=scale)

@@ -103,8 +103,16 @@ def _arcade(name: str, seat: int, colour: str) -> str:
     )
 
 
-_BUSH = "".join(disc(x, (-1) ** (x // 13), 7, "#2c7334") for x in range(-39, 40, 13))
-_LEAVES = "".join(disc(x - 1, (-1) ** (x // 13) - 2, 3.2, "#55a24c") for x in range(-39, 40, 13))
+def _leaves(left: int, top: int, size: float, colour: str) -> str:
+    """Return a wavy row of dots, as one short path with round ends."""
+    return tag(
+        "path",
+        d=f"M{left} {top}h0" + "m13 2h0m13-2h0" * 3,
+        stroke=colour,
+        stroke_width=size,
+        stroke_linecap="round",
+    )
+
 
 LOOKS = {
     "classic": Look(
@@ -128,7 +136,7 @@ LOOKS = {
         accent="#5b2a86",
         colours={"rabbit": "#fdfbf7", "cat": "#9aa3b2", "frog": "#3fb37f", "squirrel": "#c2622a"},
         piece=_animal,
-        wall=_BUSH + _LEAVES,
+        wall=_leaves(-39, -1, 14, "#2c7334") + _leaves(-40, -3, 6.4, "#55a24c"),
         goal=_treat,
     ),
     "pacman": Look(

@@ -44,7 +44,7 @@ def label(words: object, x: float, y: float, size: float, fill: str, **attribute
 
 
 def box(
-    x: float, y: float, width: float, height: float, *children: str, **attributes: object
+    x: float, y: float, width: float, height: float, /, *children: str, **attributes: object
 ) -> str:
     """Return a rectangle centred on a point."""
     return tag(

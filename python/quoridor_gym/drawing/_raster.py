@@ -42,27 +42,37 @@ def save(
         frames: list[str] = [svg(state, names=subject.names) for state in states]
     else:
         frames = [subject if isinstance(subject, str) else svg(subject)]
-    if kind == ".svg":
-        return write_atomically(path, [frames[0].encode()])
-    images, buffer = [], io.BytesIO()
-    with progress_bar(len(frames), "frame", progress) as bar:
-        for frame in frames:
-            images.append(_image(frame).quantize() if kind == ".gif" else _image(frame))
-            bar.update()
     if kind == ".gif":
-        durations = [duration] * (len(images) - 1) + [_LAST_FRAME_MS]
-        images[0].save(
-            buffer, "GIF", save_all=True, append_images=images[1:], duration=durations, loop=0
-        )
+        data = _gif(frames, duration, progress)
     else:
-        images[0].save(buffer, "PNG")
-    return write_atomically(path, [buffer.getvalue()])
+        data = frames[0].encode() if kind == ".svg" else _png(frames[0], background=None)
+    write_atomically(path, [data])
+
+
+def _png(picture: str, background: str | None) -> bytes:
+    with _extras.needs("render"):
+        import resvg_py
+
+    return resvg_py.svg_to_bytes(
+        str(_checks.instance("picture", picture, str)), background=background
+    )
 
 
 def _image(picture: str) -> "Image":
     with _extras.needs("render"):
-        import resvg_py
         from PIL import Image
 
-    png = resvg_py.svg_to_bytes(str(_checks.instance("picture", picture, str)), background="#fff")
-    return Image.open(io.BytesIO(png)).convert("RGB")
+    return Image.open(io.BytesIO(_png(picture, background="#fff"))).convert("RGB")
+
+
+def _gif(frames: list[str], duration: int, progress: bool | None) -> bytes:
+    images, buffer = [], io.BytesIO()
+    with progress_bar(len(frames), "frame", progress) as bar:
+        for frame in frames:
+            images.append(_image(frame).quantize())
+            bar.update()
+    durations = [duration] * (len(images) - 1) + [_LAST_FRAME_MS]
+    images[0].save(
+        buffer, "GIF", save_all=True, append_images=images[1:], duration=durations, loop=0
+    )
+    return buffer.getvalue()

@@ -77,7 +77,7 @@ class Play(BoardWidget):
         self._show()
 
     def _receive(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
-        # A click made on an earlier position, while an agent was thinking, is not meant for this one.
+        # A click made while an agent was thinking was meant for an earlier position.
         if message.get("ply") != len(self._sitting.moves):
             return
         try:

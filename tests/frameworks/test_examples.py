@@ -1,0 +1,55 @@
+"""Every example and notebook runs."""
+
+import contextlib
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import pytest
+import test_docs
+from nbclient import NotebookClient
+
+ROOT = Path(__file__).parents[2]
+RUNS = [
+    ("self_play.py", "steps a second"),
+    ("gymnasium_loop.py", "mean return against greedy"),
+    ("pettingzoo_loop.py", "inky: "),
+    ("sb3_maskable_ppo.py --minutes 0.03", "1000 games"),
+    ("ppo_self_play.py --minutes 0.03", "1000 games"),
+    ("ppo_self_play.py --minutes 0.01 --variant pacman --players 3", "as ghosts"),
+    ("torchrl_ppo.py --iterations 2", "iteration 1: mean reward"),
+]
+
+
+@pytest.mark.parametrize(("command", "expected"), RUNS)
+def test_example(command, expected):
+    result = subprocess.run(
+        [sys.executable, *command.split()], cwd=ROOT / "examples", capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
+    assert expected in result.stdout
+
+
+def test_no_example_is_left_out():
+    covered = {command.split()[0] for command, _ in RUNS} | {"rllib_ppo.py"}
+    assert {path.name for path in ROOT.glob("examples/*.py")} == covered
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
+def test_notebook(path, tmp_path):
+    notebook = NotebookClient(
+        nbformat.read(path, 4), resources={"metadata": {"path": tmp_path}}
+    ).execute()
+    shown = {
+        kind
+        for cell in notebook.cells
+        for output in cell.get("outputs", [])
+        for kind in output.get("data", {})
+    }
+    assert {"image/svg+xml", "image/png"} <= shown
+
+
+def test_the_frameworks_page(tmp_path):
+    with contextlib.chdir(tmp_path):
+        assert test_docs.run_examples(test_docs.FRAMEWORKS) > 0

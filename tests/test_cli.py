@@ -1,0 +1,100 @@
+"""The command `quoridor-gym`."""
+
+import io
+import json
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import quoridor_gym as qg
+from quoridor_gym._cli import main
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def run(command, typed=""):
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        assert main(shlex.split(command)) == 0
+        return capsys.readouterr().out
+
+    return run
+
+
+def test_play(run):
+    typed = "undo\ne5\nhint\nE2\nundo\nmoves\nhe3\nquit\n"
+    out = run("play --opponent greedy --seed 0 --save game.json", typed)
+    assert all(
+        part in out
+        for part in ["nothing to undo", "e5 is out of reach", "Try ", "greedy plays e8", "a1h b1h"]
+    )
+    assert qg.Record.load("game.json").moves[0] == "e3h"
+
+
+def test_agents_play_each_other_to_the_end(run):
+    assert "pacman wins" in run("play pacman --players 4 --agents greedy random --walls 0 --seed 0")
+
+
+def test_show(run):
+    qg.Record("junior", "d2 d6", names=["\x1b[2J<Ada>", "Bo"], result="\x1b]0;x\x07").save(
+        "game.json"
+    )
+    out = run("show game.json")
+    assert "players: \\x1b[2J<Ada>, Bo" in out
+    assert "\x1b" not in out
+    assert json.loads(run("show game.json --ply 1 --json"))["fen"] == " /  / d2 d7 / 8 8 / 2"
+    assert "north to move" in run("show 'e3 / / e2 e8 / 9 10 / 2'")
+    assert "moves: e2 e8" in run("show '1. e8 e2' --notation openspiel")
+    for ending, start in [("svg", b"<svg"), ("png", b"\x89PNG"), ("gif", b"GIF8")]:
+        run(f"show game.json --out game.{ending}")
+        assert Path(f"game.{ending}").read_bytes().startswith(start)
+
+
+def test_arena(run):
+    assert json.loads(run("arena junior greedy random --games 6 --seed 0 --json --save all.jsonl"))[
+        "scores"
+    ] == [1, 0]
+    assert "players: random, greedy" in run("show all.jsonl --index 1")
+    assert json.loads(run("arena random greedy --round-robin --games 4 --json"))["scores"][0] == [
+        None,
+        0,
+    ]
+
+
+def test_solve_perft_and_bench(run):
+    assert run("solve --size 5x3 --walls 3").startswith("south wins in 13 plies")
+    assert json.loads(run("solve --fen '/ / e8 a9 / 0 0 / 1' --json"))["best_moves"] == ["e9"]
+    assert run("perft junior --players 3") == "363741\n"
+    assert json.loads(run("perft --moves e2 -d 1 --divide --json"))["moves"]["e8"] == 1
+    assert set(json.loads(run("bench pacman --seconds 0.01 --json"))["steps_per_second"]) == {
+        "defaults",
+        "lean",
+    }
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("", "required: COMMAND"),
+        ("play chess", "invalid choice"),
+        ("perft --size big", "expected whole numbers"),
+        ("perft --players 9", "players must be 2, 3 or 4"),
+        ("show missing.json", "No such file"),
+        ("show 'e2 e2'", "move 2: e2 is occupied"),
+        ("show e2 --out nowhere/board.svg", "nowhere/board.svg"),
+        ("solve", "too large to solve"),
+        ("arena greedy", "needs 2 agents"),
+    ],
+)
+def test_errors_take_one_line(command, message, tmp_path):
+    program = Path(sys.executable).with_name("quoridor-gym")
+    result = subprocess.run(
+        [program, *shlex.split(command)], capture_output=True, text=True, cwd=tmp_path
+    )
+    assert result.returncode in (1, 2)
+    assert (result.stdout, len(result.stderr.splitlines())) == ("", 1)
+    assert message in result.stderr

@@ -1,0 +1,111 @@
+"""Pictures and widgets, short of a browser."""
+
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from games import on_all_games, on_nine_games, random_states
+from PIL import Image
+
+import quoridor_gym as qg
+
+HOSTILE = "<b>&\"'\x1b[2J"
+
+
+def texts(picture):
+    return [element.text for element in ElementTree.fromstring(picture).findall(".//{*}text")]
+
+
+def layer(picture, name):
+    return ElementTree.fromstring(picture).find(f".//*[@class='{name}']")
+
+
+@on_all_games
+def test_a_picture_shows_the_position(game):
+    state = random_states(game, count=4)[-1]
+    picture = state.svg(legal_moves=True, paths=True, policy=state.action_mask())
+    assert {"a", str(game.height), f"ply {state.ply} · {state.last_move}", *game.seat_names} <= set(
+        texts(picture)
+    )
+    assert len(layer(picture, "pellets")) == len(state.pellets)
+    assert len(layer(picture, "paths")) == 2 * game.players
+    assert {
+        title.text.split()[0] for title in layer(picture, "heat").findall(".//{*}title")
+    } == set(state.legal_moves())
+    assert qg.drawing.pixels(picture).std() > 10
+
+
+def test_the_mover_the_walls_left_and_the_result_are_shown():
+    game = qg.Game(size=3, walls=[2, 1])
+    assert {"north to move", "2 walls", "1 wall"} <= set(texts(game.state_from_moves("b2").svg()))
+    assert "north wins" in texts(game.state_from_moves("b2 b1")._repr_svg_())
+
+
+def test_heat_lies_where_the_mover_means_it():
+    state = qg.Game().state_from_moves("e2")
+    assert layer(state.svg(policy=np.eye(137)[9]), "heat").find(".//{*}title").text == "h8h 100%"
+    with pytest.raises(ValueError, match="not logits"):
+        state.svg(policy=-np.ones(137))
+
+
+@pytest.mark.parametrize("variant", ["classic", "junior", "pacman"])
+def test_a_nine_by_nine_picture_is_small(variant):
+    for state in random_states(qg.Game(variant, size=9, players=4), count=80):
+        assert (
+            len(state.svg(legal_moves=True, paths=True, policy=state.action_mask()).encode())
+            < 30_000
+        )
+
+
+@on_nine_games
+def test_names_stay_text(game):
+    picture = game.initial_state().svg(names=[HOSTILE] * game.players, title=HOSTILE)
+    assert "<b>&\"'\\x1b[2J" in texts(picture)
+    assert "<b>" not in picture
+
+
+def test_a_batch_shows_as_a_grid():
+    assert texts(qg.BatchEnv("junior", 100)._repr_svg_()).count("ply 0") == 8
+
+
+def test_a_record_becomes_a_gif(tmp_path):
+    qg.drawing.save(qg.Record("junior", "d2 d6 c3h"), tmp_path / "game.gif")
+    with Image.open(tmp_path / "game.gif") as image:
+        assert image.n_frames == 4
+
+
+def click(widget, **message):
+    widget._handle_custom_msg({"ply": widget._view["ply"], **message}, [])
+
+
+@on_nine_games
+def test_playing_in_the_widget(game):
+    widget = qg.widget.Play(game, ["human"] + ["greedy"] * max(game.sides), hint="greedy", seed=0)
+    before = widget.record
+    click(widget, move="b2h")
+    assert widget.record.moves[len(before.moves)] == "b2h"
+    assert widget.state.player == 0
+    click(widget, move="b2v")
+    assert (widget._view["message"], widget._view["refused"]) == ("b2v crosses b2h", True)
+    click(widget, move="f5h", ply=-1)
+    click(widget, command="undo")
+    assert widget.record == before
+    while not widget.state.is_over:
+        widget.play(widget.hint())
+    assert widget.record.result == widget.state.winner
+
+
+def test_two_people_share_the_widget():
+    widget = qg.widget.Play("classic", ["human", "human"], names=["Ada", "Bo"])
+    for move in ("e2", "e8", "e3"):
+        click(widget, move=move)
+    widget.undo()
+    assert (widget.record.moves, widget.record.names) == (["e2", "e8"], ["Ada", "Bo"])
+
+
+def test_the_replay_follows_its_slider():
+    widget = qg.widget.Replay(qg.Record("classic", "e2 e8 0-1"))
+    widget.ply = 2
+    assert (widget.state.pawns, widget._view["message"]) == (("e2", "e8"), "north wins")
+    with pytest.raises(ValueError, match="ply must be from 0 to 2"):
+        widget.ply = 3

@@ -1,0 +1,90 @@
+"""Move lists as people type and save them."""
+
+import pytest
+
+import quoridor_gym as qg
+
+MOVES = ["e2", "e8", "e3h", "h6v", "h2h"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "e2 e8 e3h h6v h2h",
+        "1. e2 e8 2. e3h h6v 3. h2h",
+        "1.e2 1...e8 2.e3h 2…h6v 3.h2h *",
+        "1) e2, e8\n2) e3h, h6v\n3) h2h\n",
+        "(1) e2 e8 #2 e3h h6v 3: h2h",
+        "E2;E8;E3H;H6V;H2H;",
+        "e2|e8|he3|vh6|hh2",
+        "e2-e8 / e3h -> h6v → h2h",
+        "e2! e8?! e3h+ h6v h2h#",
+        "\ufeff\r\n\r\ne2\te8\r\n\r\ne3h\u00a0h6v\rh2h\r\n",
+        "['e2', 'e8', 'e3h', 'h6v', 'h2h']",
+        '[e2,e8] ["e3h", "h6v"] [h2h]',
+        "e2 {not e3,\nsurely} e8 (a quiet move) e3h /* d4 */ h6v // d5\nh2h # d6",
+        "Club night, round 3 Q3 (autumn 2026)\nAda vs Bo\n\ne2 e8 e3h h6v h2h",
+        '[Event "e4 [blitz]"]\n[Round 2]\n\ne2 e8 e3h h6v h2h',
+        'sep=;\n"Move";"White";"Black"\n"1";"e2";"e8"\n"2";"e3h";"h6v"\n"3";"h2h";""\n;;\n',
+        "Moves: e2 e8 e3h h6v h2h",
+        "Move 1: e2 e8\nMove 2: e3h h6v\nMove 3: h2h 1-0",
+        "e2 e8 e3h h6v h2h ½–½",
+        "e2 e8 e3h h6v h2h\nResult: 0-1",
+        "e2 e8 e3h h6v h2h Black resigns",
+    ],
+)
+def test_each_spelling_gives_the_same_game(text):
+    assert qg.Record("classic", text).moves == MOVES
+    assert qg.Game().state_from_moves(text) == qg.Game().state_from_moves(MOVES)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("e2 e8\n\ne3h e3v", "line 3, move 4: e3v crosses e3h"),
+        ("{a\nb}\ne2 e8 ee3", 'line 3: "ee3" is not a move'),
+        ("1. ee2\n2. e8", 'line 1: "ee2" is not a move'),
+        ("z9\ne2", "line 1, move 1: z9 is off the 9×9 board"),
+        ("e2 e8\nbanana\ne3", 'line 2: "banana" is not a move'),
+        ("e2 e8 e3 h", '"h" is not a move'),
+        ("e2e8", '"e2e8" is not a move'),
+        ("banana", '"banana" is not a move'),
+        ("The e3h opening\ne2", "If this line is a title, start it with #"),
+        ("e2 (e3h e8) e8", "may be moves or a comment"),
+        ("e2 {oops e8", "never closed by }"),
+        ("e2 [then e8] e3", "is not a tag"),
+        ('e2 [Event "x"\ne8 [Site "y"]', "is not a tag"),
+        ("e2 e8 1-0\ne3", "line 2: e3 comes after the result"),
+        ("e2 e8 1-0 0-1", "contradicts"),
+        ('[Variant "Junior"]\ne2', "tagged junior"),
+    ],
+)
+def test_no_move_is_dropped_in_silence(text, message):
+    with pytest.raises(ValueError, match=message):
+        qg.Record("classic", text)
+
+
+def test_tags_and_results_are_kept():
+    record = qg.Record(
+        "classic", '[White "Ada"]\n[Black "Bo"]\n[FEN "e3 / / e2 e8 / 9 10 / 2"]\ne7 0-1'
+    )
+    assert (record.names, record.result, record.start.fen()) == (
+        ["Ada", "Bo"],
+        1,
+        "e3 /  / e2 e8 / 9 10 / 2",
+    )
+    with pytest.raises(ValueError, match="says that seat 0 won, but seat 1 did"):
+        qg.Record(qg.Game(size=3), "b2 b1 1-0")
+
+
+def test_files_h_and_v_are_not_taken_for_walls():
+    game = qg.Game(size=25)
+    record = qg.Record(game, "v3 h24 vv3 hh10 v12h", start=" /  / v2 h25 / 5 5 / 1")
+    assert record.moves == ["v3", "h24", "v3v", "h10h", "v12h"]
+
+
+def test_openspiel_notation_converts_both_ways():
+    record = qg.Record("classic", "e8 e2 e6h h3v", notation="openspiel")
+    assert record.moves == ["e2", "e8", "e3h", "h6v"]
+    assert record.move_list("openspiel") == "e8 e2 e6h h3v"
+    assert qg.Record("classic", ["e8", "e2", "e6h", "h3v"], notation="openspiel") == record

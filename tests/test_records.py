@@ -1,0 +1,159 @@
+"""Records, their files, and what earlier releases stored."""
+
+import codecs
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+from games import on_all_games, on_nine_games
+
+import quoridor_gym as qg
+
+FIXTURES = Path(__file__).parent / "fixtures"
+SAMPLE = qg.Record("junior", "d2 d6 c3h", names=["Zoë", "Bo"], result="adjourned")
+SAVINGS = {
+    "utf-8": lambda text: text.encode(),
+    "marked utf-8": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "marked utf-16-be": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
+    "bare utf-16-le": lambda text: text.encode("utf-16-le"),
+    "bare utf-16-be": lambda text: text.encode("utf-16-be"),
+    "utf-32": lambda text: text.encode("utf-32"),
+    "windows": lambda text: text.replace("\n", "\r\n").encode("cp1252") + b"\x1a",
+    "old mac": lambda text: text.replace("\n", "\r").encode(),
+    "padded": lambda text: f"\n\n// kept by hand\n{text}  \n\n".encode(),
+    "spreadsheet": lambda text: "".join(
+        '"{}",,\r\n'.format(line.replace('"', '""')) for line in text.splitlines()
+    ).encode(),
+}
+
+
+def played(game, games=4):
+    return qg.arena(game, ["greedy"] * len(set(game.sides)), games, seed=0).records
+
+
+@on_all_games
+def test_records_round_trip(game, tmp_path):
+    records = played(game)
+    records.append(qg.Record(game, records[0].moves[3:], start=records[0].states()[3]))
+    qg.save_records(records, tmp_path / "games.jsonl")
+    assert (
+        qg.load_records(tmp_path / "games.jsonl") == records == pickle.loads(pickle.dumps(records))
+    )
+    records[-1].save(tmp_path / "game.json")
+    loaded = qg.Record.load(tmp_path / "game.json")
+    assert (loaded, loaded.start.ply, len(loaded.states())) == (
+        records[-1],
+        3,
+        len(loaded.moves) + 1,
+    )
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+@pytest.mark.parametrize(
+    "text",
+    [SAMPLE.to_json(), json.dumps(json.loads(SAMPLE.to_json()), indent=2, ensure_ascii=False)],
+    ids=["line", "indented"],
+)
+def test_a_record_saved_again_reads_the_same(saving, text, tmp_path):
+    (tmp_path / "file").write_bytes(SAVINGS[saving](text + "\n"))
+    assert qg.Record.load(tmp_path / "file") == SAMPLE
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+def test_a_move_list_saved_again_reads_the_same(saving, tmp_path):
+    (tmp_path / "file").write_bytes(
+        SAVINGS[saving]('Café game\n[White "Zoë"]\n[Black "Bo"]\n1. d2 d6\n2. c3h\n')
+    )
+    record = qg.Record.load(tmp_path / "file", "junior")
+    assert (record.moves, record.names) == (SAMPLE.moves, SAMPLE.names)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "holds 0 games"),
+        ("{just a comment}", "neither a record nor any moves"),
+        (SAMPLE.to_json()[:-9], "line 1 column"),
+        (f"{SAMPLE.to_json()}\n" * 2, "holds 2 games"),
+        (
+            f"{SAMPLE.to_json()}\n{SAMPLE.to_json().replace('d6', 'd5')}",
+            "line 2: move 2: d5 is out of reach",
+        ),
+        (SAMPLE.to_json().replace('"version":1', '"version":2', 1), "format version 2"),
+        (SAMPLE.to_json().replace('"moves"', '"plies"'), "unknown field `plies`"),
+        ('{"game": ' + "[" * 100_000, "nested too deeply"),
+        ("e2 " * 6_000_000, "larger than the limit of 16 MiB"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_bad_files_are_named(text, message, tmp_path):
+    (tmp_path / "bad.json").write_text(text, encoding="utf-8")
+    with pytest.raises(ValueError, match=f"bad.json: .*{message}"):
+        qg.Record.load(tmp_path / "bad.json")
+
+
+def test_a_record_of_another_game_is_refused(tmp_path):
+    SAMPLE.save(tmp_path / "game.json")
+    with pytest.raises(ValueError, match=r"is of Game\('junior'\), not Game\('classic'\)"):
+        qg.Record.load(tmp_path / "game.json", qg.Game())
+
+
+def test_a_failed_save_leaves_the_old_file(tmp_path):
+    SAMPLE.save(tmp_path / "game.json")
+    with pytest.raises(TypeError):
+        qg.save_records([*played(qg.Game()), None], tmp_path / "game.json")
+    assert [qg.Record.load(path) for path in tmp_path.iterdir()] == [SAMPLE]
+
+
+def test_a_long_record_loads(tmp_path):
+    qg.Record("classic", ["e2", "e8", "e1", "e9"] * 2500).save(tmp_path / "long.json")
+    assert qg.Record.load(tmp_path / "long.json").states()[-1].ply == 10_000
+
+
+@on_nine_games
+def test_training_arrays_hold_what_each_mover_saw(game):
+    records = played(game)
+    samples, row = qg.training_arrays(records, dtype="uint8"), 0
+    for record in records:
+        *states, last = record.states()
+        for state, move in zip(states, record.moves, strict=True):
+            assert np.array_equal(samples.observations[row], state.observation(dtype="uint8"))
+            assert np.array_equal(samples.masks[row], state.action_mask())
+            assert state.move_name(samples.actions[row]) == move
+            assert np.array_equal(samples.returns[row], np.roll(last.returns(), -state.player))
+            row += 1
+    assert {len(array) for array in samples} == {row}
+
+
+def test_a_resignation_counts_as_a_loss():
+    assert qg.training_arrays(qg.Record("classic", "e2 e8 0-1")).returns.tolist() == [
+        [-1, 1],
+        [1, -1],
+    ]
+
+
+def test_version_1_records_open():
+    junior, pacman = qg.load_records(FIXTURES / "records-v1.jsonl")
+    assert junior == SAMPLE
+    assert (pacman.start.fen(), pacman.moves, pacman.result) == (
+        "a2 /  / d5 a1 e1 / 3 / 1 / b2",
+        ["e5"],
+        0,
+    )
+
+
+def test_version_1_pickles_open():
+    stored = pickle.loads((FIXTURES / "pickles-v1.pkl").read_bytes())
+    assert stored["game"] == qg.Game("junior", players=3, side_jump_past_pawn=True)
+    assert (stored["state"].fen(), stored["state"].ply) == ("c3 /  / d2 a4 d7 / 5 4 5 / 3", 2)
+    assert stored["record"] == SAMPLE
+    assert stored["agent"].act([stored["state"]] * 4).tolist() == stored["agent's next actions"]
+    assert stored["batch"].sample_actions().tolist() == stored["batch's next actions"]
+    stored["vector env"].step([0, 0])
+    assert [state.fen() for state in stored["vector env"].states()] == stored[
+        "vector env's next positions"
+    ]
+    assert (stored["env"].unwrapped.state.ply, stored["aec env"].position.ply) == (2, 1)
