@@ -117,7 +117,7 @@ def test_agents_never_shuffle_in_a_won_position(name, game, fen, plies):
     [
         qg.Game(size=(4, 3), walls=3),
         qg.Game(size=5, walls=1),
-        qg.Game("pacman", size=5, walls=1, pellets=False),
+        qg.Game("pacman", size=5, walls=1, pellets=False, exit="e5", ghosts=["a5"]),
     ],
     ids=label,
 )

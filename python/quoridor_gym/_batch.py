@@ -222,6 +222,8 @@ def reset_arguments(
     num_envs: int, seed: Seeds, options: Mapping[str, Any] | None
 ) -> tuple[int | None, list[int | None], list[bool] | None]:
     """Return the batch's seed, each env's own seed, and the envs to reset."""
+    if seed is None and options is None:
+        return None, [], None
     options = dict({} if options is None else _checks.instance("options", options, Mapping))  # type: ignore[type-abstract]
     mask = options.pop("reset_mask", None)
     if options:

@@ -14,12 +14,13 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 T = TypeVar("T")
 
 MAX_THREADS = 1024
+_BOOLS = (bool, np.bool_)
 
 
 def integer(name: str, value: Any, least: int, most: float = math.inf) -> int:
     """Return a whole number of any integer type, other than a bool, within bounds."""
     try:
-        number = None if isinstance(value, bool | np.bool_) else operator.index(value)
+        number = None if isinstance(value, _BOOLS) else operator.index(value)
     except TypeError:
         number = None
     if number is None:
@@ -28,6 +29,11 @@ def integer(name: str, value: Any, least: int, most: float = math.inf) -> int:
         bounds = f"at least {least:,}" if most == math.inf else f"from {least:,} to {most:,}"
         raise ValueError(f"{name} must be {bounds}, not {reprlib.repr(number)}")
     return number
+
+
+def action(value: Any) -> int:
+    """Return an action id that the engine can take, and judge."""
+    return integer("an action", value, -(2**63), 2**63 - 1)
 
 
 def real(name: str, value: Any, least: float, most: float) -> float:
@@ -41,7 +47,7 @@ def real(name: str, value: Any, least: float, most: float) -> float:
 
 def flag(name: str, value: Any) -> bool:
     """Return a bool. Other values are refused, since `"false"` would count as true."""
-    if not isinstance(value, bool | np.bool_):
+    if not isinstance(value, _BOOLS):
         raise TypeError(f"{name} must be True or False, not {reprlib.repr(value)}")
     return bool(value)
 

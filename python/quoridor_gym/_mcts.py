@@ -108,7 +108,8 @@ def _evaluate(
     logits = _floats("logits", answer[0], mask.shape)
     values = _floats("values", answer[1], (len(mask), players))
     # A legal logit may be -inf, which rules the move out.
-    _refuse("a NaN or +inf logit for a legal action", mask & ~(logits < np.inf))
+    if not logits.max() < np.inf:
+        _refuse("a NaN or +inf logit for a legal action", mask & ~(logits < np.inf))
     _refuse("a value that is NaN, infinite or past a million", ~(np.abs(values) <= LARGEST_VALUE))
     return logits, values
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from . import _checks, _core
 from ._agents import Agent, AgentLike, BuiltIn, actions_of, agent
@@ -64,10 +64,9 @@ class Seated:
         arguments = reset_arguments(self.options["num_envs"], seed, options)
         return self._round(lambda: self._core.reset(*arguments))
 
-    def step(self, actions: ArrayLike) -> Turn:
+    def step(self, actions: NDArray[np.int64]) -> Turn:
         """Play the learners' actions, and the opponents' replies."""
-        checked = _checks.integers("actions", actions, self.options["num_envs"])
-        return self._round(lambda: self._core.play(checked))
+        return self._round(lambda: self._core.play(actions))
 
     def forfeited(self) -> bool:
         """Return whether any game has been lost by an illegal action."""

@@ -27,7 +27,8 @@ class Solution:
     def __init__(self, solver: _core.Solver, state: State) -> None:
         self._solver, self.state = solver, state
         win = solver.outcome(state._core)
-        self.winner, self.plies = (None, None) if win is None else win
+        self.winner = None if win is None else win[0]
+        self.plies = None if win is None else win[1]
 
     @property
     def positions(self) -> int:

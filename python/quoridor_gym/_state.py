@@ -121,7 +121,7 @@ class State:
 
     def move_name(self, action: SupportsIndex) -> str:
         """Return the name of the mover's action, legal or not. A step off the board has none."""
-        return self._core.move_name(_action(action))
+        return self._core.move_name(_checks.action(action))
 
     def action_id(self, move: str) -> int:
         """Return the mover's id for a move, legal or not. A square out of reach has none."""
@@ -135,7 +135,7 @@ class State:
         """
         if isinstance(move, str):
             return self._wrap(self._game, self._core.play_name(move))
-        return self._wrap(self._game, self._core.play_action(_action(move)))
+        return self._wrap(self._game, self._core.play_action(_checks.action(move)))
 
     def observation(
         self, player: int | None = None, *, dtype: DTypeLike = "float32", distances: bool = True
@@ -208,7 +208,3 @@ def listed(states: Iterable[State]) -> list[State]:
 def handles(states: Iterable[State]) -> list[CoreState]:
     """Return the engine's own objects for some states."""
     return [state._core for state in listed(states)]
-
-
-def _action(action: SupportsIndex) -> int:
-    return _checks.integer("an action", action, -(2**63), 2**63 - 1)

@@ -60,9 +60,9 @@ class _Learner:
             raise gymnasium.error.ResetNeeded("call reset() first")
         return self._turn
 
-    def _play(self, actions: ArrayLike) -> Turn:
+    def _play(self, actions: NDArray[np.int64]) -> Turn:
         self._turn = turn = self._seated.step(actions)
-        if not self._has_warned and turn.terminated.any() and self._seated.forfeited():
+        if not self._has_warned and self._seated.forfeited():
             self._has_warned = True
             _adapting.warn_of_forfeit()
         return turn
@@ -129,9 +129,10 @@ class QuoridorEnv(_Learner, gymnasium.Env[Any, Any]):
 
     def step(self, action: SupportsIndex) -> tuple[Any, float, bool, bool, Info]:
         """Play an action, and the opponents' replies."""
-        if self._current().terminated[0] or self._current().truncated[0]:
+        turn = self._current()
+        if turn.terminated.item() or turn.truncated.item():
             raise gymnasium.error.ResetNeeded("the game has ended: call reset()")
-        turn = self._play([_checks.integer("action", action, -(2**63), 2**63 - 1)])
+        turn = self._play(np.array([_checks.action(action)], np.int64))
         obs, info = self._show(turn)
         return obs, turn.reward.item(), turn.terminated.item(), turn.truncated.item(), info
 
@@ -222,7 +223,7 @@ class QuoridorVectorEnv(_Learner, VectorEnv[Any, Any, Any]):
             raise gymnasium.error.ResetNeeded(
                 f"env {waiting.argmax()} has ended: reset it with a reset_mask"
             )
-        turn = last = self._play(actions)
+        turn = last = self._play(_checks.integers("actions", actions, self.num_envs))
         ended, finals = last.terminated | last.truncated, {}
         if self.autoreset_mode == AutoresetMode.SAME_STEP and ended.any():
             final_obs = np.full(self.num_envs, None, dtype=object)

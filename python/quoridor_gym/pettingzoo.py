@@ -103,7 +103,7 @@ class raw_env(AECEnv[str, Any, Any]):  # type: ignore[misc]
         if self.terminations[mover] or self.truncations[mover]:
             self._was_dead_step(action)
             return
-        action = _checks.integer("action", action, -(2**63), 2**63 - 1)
+        action = _checks.action(action)
         _, rewards, terminated, truncated, info = self._batch.step([action])
         if not self._mask[action] and not self._has_warned:
             self._has_warned = True

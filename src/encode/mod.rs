@@ -9,5 +9,5 @@ mod planes;
 mod race;
 
 pub use frame::{Frame, PASS};
-pub use observer::{Dtype, Observations, Observer, View};
+pub use observer::{BLOCK, Dtype, Observations, Observer, View};
 pub use planes::{Plane, Planes};

@@ -10,9 +10,12 @@ use super::canvas::Canvas;
 use super::frame::{Frame, PASS, mirrored_actions};
 use super::gather::SLACK;
 use super::planes::{Plane, Planes};
-use crate::board::{DistanceMap, MAX_SEATS};
+use crate::board::{DistanceMap, Word};
 use crate::error::{Error, Result, invalid};
 use crate::rules::{Move, Moves, State};
+
+/// How many positions are written together, so that they stay in the fastest cache.
+pub const BLOCK: usize = 16;
 
 /// The element type of observations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
@@ -125,11 +128,13 @@ impl<R: Planes> Observer<R> {
         distances: bool,
         mut out: Observations,
     ) {
-        let size = self.shape(distances).iter().product();
-        for (row, view) in views.into_iter().enumerate() {
-            let mut maps = [DistanceMap::BLANK; MAX_SEATS];
-            let maps = &mut maps[..if distances { self.rules.table().sides } else { 0 }];
-            self.observe_cached(&[view], maps, out.rows(row..row + 1, size));
+        let (size, views) = (self.shape(distances).iter().product(), Vec::from_iter(views));
+        let each = if distances { self.rules.table().sides } else { 0 };
+        let mut maps = vec![DistanceMap::BLANK; each * views.len().min(BLOCK)];
+        for (start, views) in (0..).step_by(BLOCK).zip(views.chunks(BLOCK)) {
+            maps.iter_mut().for_each(|map| map.target = R::Word::EMPTY);
+            let rows = start..start + views.len();
+            self.observe_cached(views, &mut maps[..each * views.len()], out.rows(rows, size));
         }
     }
 

@@ -2,11 +2,8 @@
 
 use super::episode::{Episode, Status};
 use crate::board::{DistanceMap, Word};
-use crate::encode::{Observations, Observer, Planes};
+use crate::encode::{BLOCK, Observations, Observer, Planes};
 use crate::threads::{Rows, rows_by_field};
-
-/// How many envs are played and then written together, so that they stay in the fastest cache.
-pub(super) const BLOCK: usize = 16;
 
 /// What the seats to move see.
 #[derive(Debug)]

@@ -1,18 +1,27 @@
 //! Many trees that share each call to an evaluator.
 
+use std::cell::Cell;
+
 use super::SearchOptions;
 use super::node::{Edge, Node};
-use super::tree::Tree;
+use super::tree::{Priors, Tree};
 use crate::encode::{Observations, Observer, Planes};
-use crate::error::{Error, Result, ensure};
+use crate::error::{Error, Result, ensure, reserve};
 use crate::random::Rng;
-use crate::rules::State;
+use crate::rules::{BySeat, Move, State};
 use crate::threads::Threads;
 
-/// The most memory that the trees of one search may reserve.
+/// The most memory that the trees of one search may come to need.
 const MAX_BYTES: u64 = 16 << 30;
+/// The most memory that a finished search leaves for the next.
+const MAX_SPARE_BYTES: usize = 64 << 20;
 /// With fewer trees than this each, threads cost more than they save.
 const TREES_PER_THREAD: usize = 128;
+
+thread_local! {
+    /// The last search's logits. Fresh memory would cost a page fault for every few simulations.
+    static SPARE: Cell<Vec<f32>> = const { Cell::new(Vec::new()) };
+}
 
 /// Room for what a search found, one row for each tree.
 #[expect(missing_docs)]
@@ -24,11 +33,24 @@ pub struct Results<'a> {
     pub values: &'a mut [f32],
 }
 
+/// The evaluator's logits, one row for each evaluation.
+struct Stored<'a, R: Planes>(&'a Observer<R>, &'a [f32]);
+
+impl<R: Planes> Priors<R> for Stored<'_, R> {
+    fn logits(&mut self, evaluation: u32, state: &State<R>) -> impl FnMut(Move) -> f32 {
+        let (observer, actions) = (self.0, self.0.num_actions());
+        // The row has left the cache, and a copy fetches all of it at once.
+        let row = self.1[evaluation as usize * actions..][..actions].to_vec();
+        // A move that the evaluator rules out is still there to try when all else loses.
+        move |legal| row[observer.encode(state, legal)].max(f32::MIN)
+    }
+}
+
 /// A batch of searches. Alternate [`Forest::observe`] and [`Forest::advance`] while any tree waits.
 pub struct Forest<R: Planes> {
-    /// The game and its encoding.
-    pub observer: Observer<R>,
+    observer: Observer<R>,
     trees: Vec<Tree<R>>,
+    logits: Vec<f32>,
     threads: Threads,
 }
 
@@ -41,24 +63,29 @@ impl<R: Planes> Forest<R> {
         seed: u64,
         threads: Option<usize>,
     ) -> Result<Self> {
-        let each = size_of::<Node<R>>() + observer.num_actions() * size_of::<Edge>();
-        let bytes = states.len() as u64 * (u64::from(options.simulations) + 1) * each as u64;
+        let (nodes, actions) = (options.simulations as usize + 1, observer.num_actions());
+        let each = size_of::<Node>() + 8 * size_of::<Edge>() + actions * size_of::<f32>();
+        let bytes = states.len() as u64 * nodes as u64 * each as u64;
         if bytes > MAX_BYTES {
             let (needed, most) = (bytes >> 30, MAX_BYTES >> 30);
             return Err(Error::TooLarge(format!(
                 "this search may need {needed} GiB, and the limit is {most}: use fewer states or simulations"
             )));
         }
+        let mut logits = SPARE.take();
+        logits.clear();
+        reserve(&mut logits, states.len() * nodes * actions)?;
         let plant = |(index, state)| {
             let mut tree = Tree::new(&observer.rules, state, options, Rng::new(seed, index))?;
             if tree.waiting().is_none() {
-                tree.advance(&observer.rules, |_| 0.0, Default::default());
+                tree.advance(&observer.rules, 0, Default::default(), &mut Stored(&observer, &[]))?;
             }
             Ok(tree)
         };
         let trees = (0..).zip(states.iter().copied()).map(plant).collect::<Result<_>>()?;
         Ok(Self {
             trees,
+            logits,
             threads: Threads::new(threads, states.len() / TREES_PER_THREAD)?,
             observer,
         })
@@ -76,8 +103,8 @@ impl<R: Planes> Forest<R> {
 
     /// Writes the observations and masks of the waiting positions.
     pub fn observe(&mut self, distances: bool, obs: Observations, masks: &mut [u8]) -> Result<()> {
-        let (observer, waiting) =
-            (&self.observer, self.trees.iter().filter_map(Tree::waiting).collect::<Vec<_>>());
+        let observer = &self.observer;
+        let waiting: Vec<_> = self.trees.iter().filter_map(Tree::waiting).collect();
         self.threads.run(
             waiting.len(),
             (&waiting[..], (obs, masks)),
@@ -110,35 +137,36 @@ impl<R: Planes> Forest<R> {
             logits.len() == rows * actions && values.len() == rows * players,
             "expected {rows} evaluations"
         );
-        self.threads.run(
-            rows,
-            (&mut waiting[..], (logits, values)),
-            |_, (trees, (logits, values))| {
-                for ((tree, logits), values) in
-                    trees.iter_mut().zip(logits.chunks(actions)).zip(values.chunks(players))
-                {
-                    let Some((&state, _)) = tree.waiting() else { continue };
-                    let by_seat = std::array::from_fn(|seat| {
-                        values[(seat + players - state.mover()) % players]
-                    });
-                    tree.advance(rules, |legal| logits[observer.encode(&state, legal)], by_seat);
+        let earlier = self.logits.len() / actions;
+        self.logits.extend_from_slice(logits);
+        let logits = &self.logits;
+        self.threads.run(rows, (&mut waiting[..], values), |first, (trees, values)| {
+            for (evaluation, (tree, values)) in
+                (earlier + first..).zip(trees.iter_mut().zip(values.chunks(players)))
+            {
+                tree.warm();
+                let Some((state, _)) = tree.waiting() else { continue };
+                let mut by_seat = BySeat::default();
+                for (turns, &value) in values.iter().enumerate() {
+                    by_seat[rules.table().later(state.mover(), turns)] = value;
                 }
-                Ok(())
-            },
-        )
+                tree.advance(rules, evaluation as u32, by_seat, &mut Stored(observer, logits))?;
+            }
+            Ok(())
+        })
     }
 
-    /// Writes what the searches found.
+    /// Writes what the searches found, and leaves their memory to the next on this thread.
     pub fn conclude(&mut self, out: Results) {
         let (observer, rules) = (&self.observer, &self.observer.rules);
         let (actions, players) = (observer.num_actions(), rules.players());
         out.policy.fill(0.0);
         out.visits.fill(0);
         for (row, tree) in self.trees.iter_mut().enumerate() {
-            let best = tree.best_move(rules);
+            let (best, statistics) = tree.conclude(rules);
             let (state, values) = tree.root(rules);
             out.actions[row] = observer.encode(state, best) as i64;
-            for (legal, share, visits) in tree.statistics(rules) {
+            for (legal, share, visits) in statistics {
                 let cell = row * actions + observer.encode(state, legal);
                 (out.policy[cell], out.visits[cell]) = (share, visits.into());
             }
@@ -146,6 +174,9 @@ impl<R: Planes> Forest<R> {
                 out.values[row * players + turns] =
                     values[rules.table().later(state.mover(), turns)];
             }
+        }
+        if self.logits.capacity() * size_of::<f32>() <= MAX_SPARE_BYTES {
+            SPARE.set(std::mem::take(&mut self.logits));
         }
     }
 }

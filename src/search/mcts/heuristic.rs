@@ -1,6 +1,6 @@
 //! Tree search with path lengths in place of a network.
 
-use super::tree::Tree;
+use super::tree::{Priors, Tree};
 use super::{SearchOptions, Selection};
 use crate::error::Result;
 use crate::random::Rng;
@@ -10,8 +10,6 @@ use crate::watch::Watch;
 
 /// The lead, in turns, that multiplies the odds of winning by e.
 const VALUE_TEMPERATURE: f32 = 4.0;
-/// The gain, in turns, that multiplies a move's prior by e.
-const PRIOR_TEMPERATURE: f32 = 1.0;
 /// What a wall that hinders nobody yet is taken to lose, in turns.
 const QUIET_WALL_COST: f32 = 5.0;
 
@@ -33,24 +31,37 @@ pub fn without_network<R: Rules>(
         discount: 0.995,
     };
     let mut tree = Tree::new(rules, state, options, rng.spawn())?;
-    while let Some((&leaf, moves)) = tree.waiting() {
+    let mut priors = ByLead { rules, rng };
+    loop {
         watch.check()?;
-        let (sharp, side) =
-            (sharp_moves(rules, &leaf, moves), rules.table().seats[leaf.mover()].side);
-        let quiet = lead(rules, &leaf, side) - QUIET_WALL_COST;
-        let logit = |legal: Move| {
+        let values = tree.waiting().map(|(leaf, _)| values(rules, leaf));
+        tree.advance(rules, 0, values.unwrap_or_default(), &mut priors)?;
+        if tree.waiting().is_none() {
+            return Ok(tree.conclude(rules).0);
+        }
+    }
+}
+
+/// Prefers the moves that leave the mover furthest ahead, and breaks ties at random.
+struct ByLead<'a, R> {
+    rules: &'a R,
+    rng: &'a mut Rng,
+}
+
+impl<R: Rules> Priors<R> for ByLead<'_, R> {
+    fn logits(&mut self, _: u32, state: &State<R>) -> impl FnMut(Move) -> f32 {
+        let (rules, side) = (self.rules, self.rules.table().seats[state.mover()].side);
+        let sharp = sharp_moves(rules, state, &rules.moves(state));
+        let quiet = lead(rules, state, side) - QUIET_WALL_COST;
+        move |legal| {
             let lead = if sharp.contains(legal) {
-                lead(rules, &rules.after(&leaf, legal), side)
+                lead(rules, &rules.after(state, legal), side)
             } else {
                 quiet
             };
-            lead / PRIOR_TEMPERATURE + 0.01 * rng.unit() as f32
-        };
-        tree.advance(rules, logit, values(rules, &leaf));
+            lead + 0.01 * self.rng.unit() as f32
+        }
     }
-    // A root with a win in one needs no evaluation, and has yet to try its move.
-    tree.advance(rules, |_| 0.0, BySeat::default());
-    Ok(tree.best_move(rules))
 }
 
 /// By seat, the expected return if each side's chance falls off with its handicap.

@@ -1,5 +1,7 @@
 //! What is special about the root: noise, sequential halving, and the final choice.
 
+use std::cmp::Reverse;
+
 use super::node::Edge;
 use super::selection::{Choices, argmax};
 use super::{SearchOptions, Selection};
@@ -14,8 +16,8 @@ const NOISE_CONCENTRATION: f64 = 10.0;
 #[derive(Debug)]
 pub struct Root {
     rng: Rng,
-    /// By edge, its logit plus any Gumbel noise.
-    scores: Vec<f32>,
+    /// By edge, `e` to the power of its logit plus any Gumbel noise.
+    odds: Vec<f32>,
     /// The edges that halving has kept.
     alive: Vec<usize>,
     /// The visits left in this round of halving, last first.
@@ -24,7 +26,7 @@ pub struct Root {
 
 impl Root {
     pub fn new(rng: Rng) -> Self {
-        Self { rng, scores: vec![0.0], alive: Vec::new(), queue: Vec::new() }
+        Self { rng, odds: vec![1.0], alive: Vec::new(), queue: Vec::new() }
     }
 
     /// Adds noise to the root's priors and sorts its edges.
@@ -38,11 +40,13 @@ impl Root {
             }
         }
         let gumbel = options.noise && options.selection == Selection::Gumbel;
-        let mut noise = || if gumbel { -(-self.rng.unit().ln()).ln() as f32 } else { 0.0 };
+        // Dividing by an exponential draw adds Gumbel noise to the logarithm, at a third of the cost.
+        let mut noise =
+            || if gumbel { -(self.rng.unit() as f32).ln() + f32::MIN_POSITIVE } else { 1.0 };
         let mut scored: Vec<(f32, Edge)> =
-            edges.iter().map(|&edge| (edge.prior.ln() + noise(), edge)).collect();
-        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-        self.scores = scored.iter().map(|&(score, _)| score).collect();
+            edges.iter().map(|&edge| (edge.prior / noise(), edge)).collect();
+        scored.sort_by_key(|(odds, _)| Reverse(odds.to_bits()));
+        self.odds = scored.iter().map(|&(odds, _)| odds).collect();
         edges.iter_mut().zip(scored).for_each(|(edge, (_, sorted))| *edge = sorted);
     }
 
@@ -75,7 +79,7 @@ impl Root {
             );
         } else {
             let advantage = choices.advantage();
-            let score = |edge: usize| self.scores[edge] + advantage(edge);
+            let score = |edge: usize| self.odds[edge].ln() + advantage(edge);
             self.alive.sort_by(|&a, &b| score(b).total_cmp(&score(a)));
             self.alive.truncate(keep);
         }
@@ -85,9 +89,8 @@ impl Root {
         }
     }
 
-    /// The edge to play.
-    pub fn conclude<R: Rules>(&mut self, choices: &Choices<R>) -> usize {
-        let policy = choices.policy();
+    /// The edge to play, given the improved policy.
+    pub fn conclude<R: Rules>(&mut self, choices: &Choices<R>, policy: &[f32]) -> usize {
         let likeliest = argmax(0..policy.len(), |edge| policy[edge]).unwrap_or(0);
         let chosen = match choices.options.selection {
             _ if choices.forced().is_some() => None,
@@ -98,7 +101,7 @@ impl Root {
                     .iter()
                     .copied()
                     .filter(|&edge| !choices.loses(edge) && choices.visits(edge) > 0);
-                argmax(visited, |edge| self.scores[edge] + advantage(edge))
+                argmax(visited, |edge| self.odds[edge].ln() + advantage(edge))
             }
             Selection::Puct if choices.options.noise => {
                 let mut left = self.rng.unit() as f32;

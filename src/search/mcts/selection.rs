@@ -1,6 +1,6 @@
 //! Weighing the moves of one node.
 
-use super::node::{Edge, Node};
+use super::node::{Edge, Node, normalise};
 use super::{SearchOptions, Selection};
 use crate::rules::Rules;
 use crate::search::Win;
@@ -14,8 +14,8 @@ const UNTRIED_PENALTY: f32 = 0.2;
 /// The moves of a node, as its mover sees them. Edges are named by their index in `edges`.
 pub struct Choices<'a, R: Rules> {
     rules: &'a R,
-    nodes: &'a [Node<R>],
-    pub node: &'a Node<R>,
+    nodes: &'a [Node],
+    pub node: &'a Node,
     pub edges: &'a [Edge],
     pub options: &'a SearchOptions,
 }
@@ -23,16 +23,20 @@ pub struct Choices<'a, R: Rules> {
 impl<'a, R: Rules> Choices<'a, R> {
     pub fn new(
         rules: &'a R,
-        nodes: &'a [Node<R>],
+        nodes: &'a [Node],
         at: usize,
         edges: &'a [Edge],
         options: &'a SearchOptions,
     ) -> Self {
-        Self { rules, nodes, node: &nodes[at], edges, options }
+        Self { rules, nodes, node: &nodes[at], edges: &edges[nodes[at].edges()], options }
     }
 
-    fn child(&self, edge: usize) -> Option<&Node<R>> {
-        (edge < self.node.tried).then(|| &self.nodes[self.edges[edge].child as usize])
+    fn tried(&self) -> usize {
+        self.node.tried.into()
+    }
+
+    fn child(&self, edge: usize) -> Option<&Node> {
+        (edge < self.tried()).then(|| &self.nodes[self.edges[edge].child as usize])
     }
 
     pub fn visits(&self, edge: usize) -> u32 {
@@ -40,30 +44,33 @@ impl<'a, R: Rules> Choices<'a, R> {
     }
 
     fn value(&self, edge: usize) -> Option<f32> {
-        let (child, mover) = (self.child(edge)?, self.node.state.mover());
+        let (child, mover) = (self.child(edge)?, usize::from(self.node.mover));
         let proven = child.proof.map(|win| win.values(self.rules, self.options.discount)[mover]);
         Some(self.options.discount * proven.unwrap_or(child.total[mover] / child.visits as f32))
     }
 
     fn is_ours(&self, win: Win) -> bool {
-        usize::from(win.side) == self.rules.table().seats[self.node.state.mover()].side
+        usize::from(win.side) == self.rules.table().seats[usize::from(self.node.mover)].side
     }
 
     /// Whether a move is proven to lose.
     pub fn loses(&self, edge: usize) -> bool {
-        self.child(edge).and_then(|child| child.proof).is_some_and(|win| !self.is_ours(win))
+        self.node.has_proven_child
+            && self.child(edge).and_then(|child| child.proof).is_some_and(|win| !self.is_ours(win))
     }
 
     /// The quickest proven win or, when every move is proven to lose, the longest defence.
     pub fn forced(&self) -> Option<(usize, Win)> {
-        let proofs =
-            || (0..self.node.tried).filter_map(|edge| Some((edge, self.child(edge)?.proof?)));
+        if !self.node.has_proven_child {
+            return None;
+        }
+        let proofs = || (0..self.tried()).filter_map(|edge| Some((edge, self.child(edge)?.proof?)));
         let quickest =
             proofs().filter(|&(_, win)| self.is_ours(win)).min_by_key(|(_, win)| win.plies);
         quickest.or_else(|| {
             proofs()
                 .max_by_key(|(_, win)| win.plies)
-                .filter(|_| proofs().count() == self.edges.len())
+                .filter(|_| proofs().count() == usize::from(self.node.moves))
         })
     }
 
@@ -75,18 +82,18 @@ impl<'a, R: Rules> Choices<'a, R> {
                 .and_then(|child| child.proof)
                 .is_some_and(|other| other.side == win.side)
         };
-        (self.is_ours(win) || (0..self.edges.len()).all(agrees))
+        (self.is_ours(win) || (0..self.tried()).all(agrees))
             .then_some(Win { plies: win.plies.saturating_add(1), ..win })
     }
 
     /// The tried moves and the first untried one, less those proven to lose.
     fn candidates(&self) -> impl Iterator<Item = usize> + Clone {
-        (0..self.edges.len().min(self.node.tried + 1)).filter(|&edge| !self.loses(edge))
+        (0..self.edges.len().min(self.tried() + 1)).filter(|&edge| !self.loses(edge))
     }
 
     /// What each move's completed value adds to its logit: `σ(q)` in the Gumbel paper, at most 0.
     pub fn advantage(&self) -> impl Fn(usize) -> f32 {
-        let tried = (0..self.node.tried).filter(|&edge| !self.loses(edge));
+        let tried = (0..self.tried()).filter(|&edge| !self.loses(edge));
         let (mut visits, mut most, mut mass, mut weighted) = (0, 0, f32::MIN_POSITIVE, 0.0);
         let (mut low, mut high) = (f32::MAX, f32::MIN);
         for (edge, value) in tried.filter_map(|edge| Some((edge, self.value(edge)?))) {
@@ -103,10 +110,14 @@ impl<'a, R: Rules> Choices<'a, R> {
 
     /// The move to look at next.
     pub fn select(&self) -> usize {
+        if self.tried() == 0 {
+            return 0;
+        }
         let visits = self.node.visits as f32;
         let best = match self.options.selection {
             Selection::Puct => {
-                let untried = self.node.total[self.node.state.mover()] / visits - UNTRIED_PENALTY;
+                let untried =
+                    self.node.total[usize::from(self.node.mover)] / visits - UNTRIED_PENALTY;
                 let bonus = |edge: usize| {
                     self.edges[edge].prior * visits.sqrt() / (1.0 + self.visits(edge) as f32)
                 };
@@ -115,7 +126,7 @@ impl<'a, R: Rules> Choices<'a, R> {
                 })
             }
             Selection::Gumbel => {
-                let (advantage, tried) = (self.advantage(), self.node.tried);
+                let (advantage, tried) = (self.advantage(), self.tried());
                 let weight = |edge: usize| self.edges[edge].prior * advantage(edge).exp();
                 let rest =
                     1.0 - self.edges.iter().take(tried + 1).map(|edge| edge.prior).sum::<f32>();
@@ -126,23 +137,25 @@ impl<'a, R: Rules> Choices<'a, R> {
                 })
             }
         };
-        best.or(self.forced().map(|(edge, _)| edge)).unwrap_or(0)
+        best.or_else(|| self.forced().map(|(edge, _)| edge)).unwrap_or(0)
     }
 
     /// By edge, the improved policy.
     pub fn policy(&self) -> Vec<f32> {
         let (advantage, forced) = (self.advantage(), self.forced());
         let unvisited = self.candidates().all(|edge| self.visits(edge) == 0);
-        let logit = |edge: usize| match (forced, self.options.selection) {
-            (Some((best, _)), _) => f32::from(edge == best).ln(),
-            _ if self.loses(edge) => f32::NEG_INFINITY,
-            (_, Selection::Puct) if !unvisited => (self.visits(edge) as f32).ln(),
-            _ => self.edges[edge].prior.ln() + advantage(edge),
+        let best = self.candidates().map(&advantage).fold(f32::MIN, f32::max);
+        let boost = |edge| (advantage(edge) - best).exp();
+        let (tried, untried) = (self.tried(), boost(self.tried()));
+        let weight = |edge: usize| match (forced, self.options.selection) {
+            (Some((best, _)), _) => f32::from(edge == best),
+            _ if self.loses(edge) => 0.0,
+            (_, Selection::Puct) if !unvisited => self.visits(edge) as f32,
+            _ => self.edges[edge].prior * if edge < tried { boost(edge) } else { untried },
         };
-        let logits: Vec<f32> = (0..self.edges.len()).map(logit).collect();
-        let top = logits.iter().copied().fold(f32::MIN, f32::max);
-        let total: f32 = logits.iter().map(|logit| (logit - top).exp()).sum();
-        logits.iter().map(|logit| (logit - top).exp() / total).collect()
+        let mut policy: Vec<f32> = (0..self.edges.len()).map(weight).collect();
+        normalise(&mut policy);
+        policy
     }
 }
 

@@ -10,131 +10,169 @@ use crate::rules::{BySeat, Move, Moves, Rules, State};
 use crate::search::Win;
 use crate::search::evaluation::winning_move;
 
+/// Below the root, moves are listed this many at first, and twice as many whenever those run out.
+const FIRST_LISTED: usize = 4;
+
+/// Where a tree gets its priors. Most nodes stay leaves, so it asks only on passing through one.
+pub trait Priors<R: Rules> {
+    /// The logit of each legal move in `state`, which had the evaluation of this number.
+    fn logits(&mut self, evaluation: u32, state: &State<R>) -> impl FnMut(Move) -> f32;
+}
+
 /// A search from one position.
 #[derive(Debug)]
 pub struct Tree<R: Rules> {
-    nodes: Vec<Node<R>>,
+    start: State<R>,
+    /// Where the last descent ended.
+    leaf: State<R>,
+    /// The leaf's legal moves, while it waits for its evaluation.
+    waiting: Option<Moves<R::Word>>,
+    nodes: Vec<Node>,
     edges: Vec<Edge>,
     root: Root,
     options: SearchOptions,
-    /// The legal moves of the last node, while it waits for its evaluation.
-    waiting: Option<Moves<R::Word>>,
 }
 
 impl<R: Rules> Tree<R> {
-    /// A tree whose root waits for its evaluation. It reserves its nodes now and grows no further.
-    pub fn new(rules: &R, state: &State<R>, options: SearchOptions, rng: Rng) -> Result<Self> {
-        let mut tree = Self {
-            nodes: Vec::new(),
-            edges: Vec::new(),
-            root: Root::new(rng),
-            options,
-            waiting: None,
-        };
-        let (nodes, moves) = (options.simulations as usize + 1, rules.moves(state));
-        reserve(&mut tree.nodes, nodes)?;
-        let vacant = Moves { steps: u8::MAX, walls: state.walls.vacant(rules.grid()) };
-        reserve(
-            &mut tree.edges,
-            nodes * if state.walls_left == [0; 4] { 8 } else { vacant.count() },
-        )?;
-        tree.add(rules, *state, 0);
-        match (state.winner, winning_move(rules, state, &moves)) {
-            (None, None) => tree.waiting = Some(moves),
-            (_, only) => {
-                tree.edges.push(Edge { legal: only.unwrap_or(Move::Pass), prior: 1.0, child: 0 });
-                tree.nodes[0].edges = 0..1;
-                tree.back_up(rules, 0, None);
-            }
+    /// A tree whose root waits for its evaluation, unless its move is clear without one.
+    pub fn new(rules: &R, start: &State<R>, options: SearchOptions, rng: Rng) -> Result<Self> {
+        let (nodes, edges, root) = (Vec::new(), Vec::new(), Root::new(rng));
+        let mut tree =
+            Self { start: *start, leaf: *start, waiting: None, nodes, edges, root, options };
+        reserve(&mut tree.nodes, options.simulations as usize + 1)?;
+        tree.add_leaf(rules, 0);
+        if tree.waiting.is_none() {
+            let legal = winning_move(rules, start, &rules.moves(start)).unwrap_or(Move::Pass);
+            tree.edges.push(Edge { legal, prior: 1.0, child: 0 });
+            (tree.nodes[0].listed, tree.nodes[0].moves) = (1, 1);
         }
         Ok(tree)
     }
 
-    /// The position that waits for an evaluation, and its legal moves.
-    pub fn waiting(&self) -> Option<(&State<R>, &Moves<R::Word>)> {
-        Some((&self.nodes.last()?.state, self.waiting.as_ref()?))
+    /// Reads the top of the tree into the cache. These loads overlap, unlike those of a descent.
+    pub fn warm(&self) {
+        let nodes = self.nodes.iter().take(80).map(|node| node.visits);
+        let edges = self.edges.iter().take(20).chain(self.edges.iter().rev().take(80)).step_by(4);
+        std::hint::black_box(
+            nodes.chain(edges.map(|edge| edge.child)).fold(0, |all, word| all ^ word),
+        );
     }
 
-    /// Takes the waiting position's logits and its values by seat, then searches on until another
-    /// position waits or the simulations are spent.
-    pub fn advance(&mut self, rules: &R, mut logit: impl FnMut(Move) -> f32, values: BySeat<f32>) {
-        if let Some(moves) = self.waiting.take() {
-            let (leaf, start) = (self.nodes.len() - 1, self.edges.len());
-            moves
-                .iter()
-                .for_each(|legal| self.edges.push(Edge { legal, prior: logit(legal), child: 0 }));
-            let node = &mut self.nodes[leaf];
-            (node.edges, node.estimate) = (start..self.edges.len(), values[node.state.mover()]);
-            self.back_up(rules, leaf, Some(values));
-            if leaf == 0 {
-                softmax(&mut self.edges);
-                self.root.prepare(&mut self.edges, &self.options);
-            }
+    /// The position that waits for an evaluation, and its legal moves.
+    pub fn waiting(&self) -> Option<(&State<R>, &Moves<R::Word>)> {
+        Some((&self.leaf, self.waiting.as_ref()?))
+    }
+
+    /// Takes the number of the evaluation, and the values by seat, of any position that waits.
+    /// Then searches on until another one waits or the simulations are spent.
+    pub fn advance(
+        &mut self,
+        rules: &R,
+        evaluation: u32,
+        values: BySeat<f32>,
+        priors: &mut impl Priors<R>,
+    ) -> Result<()> {
+        if self.waiting.take().is_some() {
+            let leaf = self.nodes.len() - 1;
+            (self.nodes[leaf].evaluation, self.nodes[leaf].estimate) =
+                (evaluation, values[self.leaf.mover()]);
+            self.back_up(rules, leaf, values);
         }
         while self.waiting.is_none() && self.nodes[0].visits <= self.options.simulations {
-            let leaf = self.descend(rules);
-            match self.nodes[leaf].proof {
-                Some(_) => self.back_up(rules, leaf, None),
-                None => self.waiting = Some(rules.moves(&self.nodes[leaf].state)),
-            }
+            self.descend(rules, priors)?;
         }
+        Ok(())
     }
 
     /// Walks down to a new node or a proven one.
-    fn descend(&mut self, rules: &R) -> usize {
+    fn descend(&mut self, rules: &R, priors: &mut impl Priors<R>) -> Result<()> {
         let mut at = 0;
-        while at == 0 || self.nodes[at].proof.is_none() {
-            let (range, tried) = (self.nodes[at].edges.clone(), self.nodes[at].tried);
-            if at != 0 && tried == 0 {
-                softmax(&mut self.edges[range.clone()]);
-                promote_likeliest(&mut self.edges[range.clone()]);
+        self.leaf = self.start;
+        loop {
+            let Node { tried, listed, moves, .. } = self.nodes[at];
+            if tried == listed && listed < moves {
+                self.list_more(rules, at, priors)?;
             }
-            let choices =
-                Choices::new(rules, &self.nodes, at, &self.edges[range.clone()], &self.options);
+            let choices = Choices::new(rules, &self.nodes, at, &self.edges, &self.options);
             let chosen = if at == 0 { self.root.select(&choices) } else { choices.select() };
-            if chosen < tried {
-                at = self.edges[range.start + chosen].child as usize;
-                continue;
+            let edge = &mut self.edges[self.nodes[at].edges().start + chosen];
+            if self.leaf.winner.is_none() {
+                rules.play(&mut self.leaf, edge.legal);
             }
-            let edge = range.start + tried;
-            self.edges[edge].child = self.nodes.len() as u32;
-            self.nodes[at].tried += 1;
-            if at != 0 {
-                promote_likeliest(&mut self.edges[edge + 1..range.end]);
+            if chosen == usize::from(tried) {
+                edge.child = self.nodes.len() as u32;
+                self.nodes[at].tried += 1;
+                self.add_leaf(rules, at);
+                return Ok(());
             }
-            let state = &self.nodes[at].state;
-            let next = if state.winner.is_some() {
-                *state
-            } else {
-                rules.after(state, self.edges[edge].legal)
-            };
-            return self.add(rules, next, at);
+            at = edge.child as usize;
+            if let Some(win) = self.nodes[at].proof {
+                self.back_up(rules, at, win.values(rules, self.options.discount));
+                return Ok(());
+            }
         }
-        at
     }
 
-    fn add(&mut self, rules: &R, state: State<R>, parent: usize) -> usize {
-        let side = rules.table().seats[state.mover()].side as u8;
-        let in_one =
-            || winning_move(rules, &state, &rules.moves(&state)).map(|_| Win { side, plies: 1 });
-        let proof = state.winner.map(|side| Win { side, plies: 0 }).or_else(in_one);
+    /// Lists more moves of the node at which the descent stands, likeliest first. Untried moves
+    /// differ only in their priors, so they are always tried in that order.
+    fn list_more(&mut self, rules: &R, at: usize, priors: &mut impl Priors<R>) -> Result<()> {
+        let node = &mut self.nodes[at];
+        let mut moves = Vec::with_capacity(node.moves.into());
+        rules.moves(&self.leaf).iter().for_each(|legal| moves.push(legal));
+        let mut shares: Vec<f32> =
+            moves.iter().copied().map(priors.logits(node.evaluation, &self.leaf)).collect();
+        softmax(&mut shares);
+
+        let (old, start) = (node.edges(), self.edges.len());
+        let wanted =
+            if at == 0 { moves.len() } else { (2 * old.len()).max(FIRST_LISTED).min(moves.len()) };
+        reserve(&mut self.edges, wanted + 1)?;
+        self.edges.extend_from_within(old.clone());
+        (node.first_edge, node.listed) = (start as u32, wanted as u16);
+        let all =
+            moves.into_iter().zip(shares).map(|(legal, prior)| Edge { legal, prior, child: 0 });
+        if at == 0 {
+            self.edges.extend(all);
+            self.root.prepare(&mut self.edges, &self.options);
+            return Ok(());
+        }
+        let (untried, end) = (self.edges.len(), start + wanted);
+        for edge in all {
+            let is_likely = self.edges.len() < end || edge.prior > self.edges[end - 1].prior;
+            if is_likely && self.edges[old.clone()].iter().all(|tried| tried.legal != edge.legal) {
+                let place =
+                    self.edges[untried..].partition_point(|other| other.prior >= edge.prior);
+                self.edges.insert(untried + place, edge);
+                self.edges.truncate(end);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a node for the leaf, which is either proven and backed up at once, or left waiting.
+    fn add_leaf(&mut self, rules: &R, parent: usize) {
+        let leaf = &self.leaf;
+        let (side, moves) = (rules.table().seats[leaf.mover()].side as u8, rules.moves(leaf));
+        let in_one = || winning_move(rules, leaf, &moves).map(|_| Win { side, plies: 1 });
+        let proof = leaf.winner.map(|side| Win { side, plies: 0 }).or_else(in_one);
+        let (parent, mover) = (parent as u32, leaf.mover);
         self.nodes.push(Node {
-            state,
             parent,
-            edges: 0..0,
-            tried: 0,
-            visits: 0,
-            total: [0.0; 4],
-            estimate: 0.0,
+            mover,
+            moves: moves.count() as u16,
             proof,
+            ..Node::default()
         });
-        self.nodes.len() - 1
+        match proof {
+            Some(win) => {
+                self.back_up(rules, self.nodes.len() - 1, win.values(rules, self.options.discount))
+            }
+            None => self.waiting = Some(moves),
+        }
     }
 
-    /// Adds `values`, or else the leaf's proven result, to each node from `leaf` up to the root.
-    fn back_up(&mut self, rules: &R, leaf: usize, values: Option<BySeat<f32>>) {
-        let proven = self.nodes[leaf].proof.map(|win| win.values(rules, self.options.discount));
-        let (mut at, mut values) = (leaf, values.or(proven).unwrap_or_default());
+    /// Adds `values` to each node from `at` up to the root, and carries proofs up with them.
+    fn back_up(&mut self, rules: &R, mut at: usize, mut values: BySeat<f32>) {
         loop {
             let node = &mut self.nodes[at];
             node.visits += 1;
@@ -142,55 +180,35 @@ impl<R: Rules> Tree<R> {
             if at == 0 {
                 return;
             }
-            let settled = node.proof.is_some();
-            (at, values) = (node.parent, values.map(|value| value * self.options.discount));
-            if settled && self.nodes[at].proof.is_none() {
-                self.nodes[at].proof = self.choices(rules, at).proof();
+            let proven = node.proof.is_some();
+            (at, values) =
+                (node.parent as usize, values.map(|value| value * self.options.discount));
+            if proven && self.nodes[at].proof.is_none() {
+                self.nodes[at].has_proven_child = true;
+                self.nodes[at].proof =
+                    Choices::new(rules, &self.nodes, at, &self.edges, &self.options).proof();
             }
         }
     }
 
-    fn choices<'a>(&'a self, rules: &'a R, at: usize) -> Choices<'a, R> {
-        Choices::new(
-            rules,
-            &self.nodes,
-            at,
-            &self.edges[self.nodes[at].edges.clone()],
-            &self.options,
+    /// Once the simulations are spent: the move to play, and each of the root's moves with its
+    /// share of the improved policy and its visits.
+    pub fn conclude(&mut self, rules: &R) -> (Move, Vec<(Move, f32, u32)>) {
+        let choices = Choices::new(rules, &self.nodes, 0, &self.edges, &self.options);
+        let policy = choices.policy();
+        let best = choices.edges[self.root.conclude(&choices, &policy)].legal;
+        let rows = policy.into_iter().enumerate();
+        (
+            best,
+            rows.map(|(edge, share)| (choices.edges[edge].legal, share, choices.visits(edge)))
+                .collect(),
         )
-    }
-
-    /// The move to play, once the simulations are spent.
-    pub fn best_move(&mut self, rules: &R) -> Move {
-        let choices = Choices::new(
-            rules,
-            &self.nodes,
-            0,
-            &self.edges[self.nodes[0].edges.clone()],
-            &self.options,
-        );
-        self.edges[self.root.conclude(&choices)].legal
-    }
-
-    /// Each of the root's moves, with its share of the improved policy and its visits.
-    pub fn statistics<'a>(&'a self, rules: &'a R) -> impl Iterator<Item = (Move, f32, u32)> {
-        let choices = self.choices(rules, 0);
-        let rows = choices.policy().into_iter().enumerate();
-        rows.map(move |(edge, share)| (choices.edges[edge].legal, share, choices.visits(edge)))
     }
 
     /// The root position, and its value by seat.
     pub fn root(&self, rules: &R) -> (&State<R>, BySeat<f32>) {
         let root = &self.nodes[0];
         let mean = || root.total.map(|total| total / root.visits as f32);
-        (&root.state, root.proof.map_or_else(mean, |win| win.values(rules, self.options.discount)))
-    }
-}
-
-/// Untried edges differ only in their priors, so only the first of them is ever a candidate.
-fn promote_likeliest(untried: &mut [Edge]) {
-    let top = untried.iter().map(|edge| edge.prior).fold(0.0, f32::max);
-    if let Some(likeliest) = untried.iter().position(|edge| edge.prior == top) {
-        untried.swap(0, likeliest);
+        (&self.start, root.proof.map_or_else(mean, |win| win.values(rules, self.options.discount)))
     }
 }
