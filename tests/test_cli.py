@@ -33,6 +33,7 @@ def test_play(run):
         for part in ["nothing to undo", "e5 is out of reach", "Try ", "greedy plays e8", "a1h b1h"]
     )
     assert qg.Record.load("game.json").moves[0] == "e3h"
+    assert main(["play", "--save", "game.json"]) == 1
 
 
 def test_agents_play_each_other_to_the_end(run):
@@ -55,7 +56,7 @@ def test_show(run):
 
 
 def test_arena(run):
-    assert json.loads(run("arena junior greedy random --games 6 --seed 0 --json --save all.jsonl"))[
+    assert json.loads(run("arena junior --games 6 greedy random --seed 0 --json --save all.jsonl"))[
         "scores"
     ] == [1, 0]
     assert "players: random, greedy" in run("show all.jsonl --index 1")

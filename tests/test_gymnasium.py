@@ -135,7 +135,8 @@ def test_a_python_opponent_is_called_once_for_the_whole_batch_and_can_be_swapped
 
     envs = make_vec(qg.Game(players=4), 32, seat=0, opponent="greedy", dtype="uint8")
     envs.reset(seed=0)
-    envs.set_opponent(["greedy", counting, "random"])
+    envs.call("set_opponent", ["greedy", counting, "random"])
+    assert np.array_equal(envs.call("action_masks"), envs.action_masks())
     envs.step(np.zeros(32, int))
     envs.opponent = counting
     envs.step(envs.action_masks().argmax(axis=1))

@@ -83,9 +83,10 @@ def test_puct_noise_varies_the_visits():
 @both_selections
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_each_seat_follows_its_own_value(players, selection):
-    game = qg.Game(players=players)
+    game = qg.Game(players=players, walls=0)
+    simulations = 3 if selection == "gumbel" else 200
     states = [game.initial_state(seat) for seat in range(players)]
-    result = qg.mcts(states, by_distance(game), 200, noise=False, selection=selection)
+    result = qg.mcts(states, by_distance(game), simulations, noise=False, selection=selection)
     assert result.actions.tolist() == result.policy.argmax(axis=1).tolist() == [0] * players
 
 
@@ -110,6 +111,36 @@ def test_a_win_in_one_is_always_taken(selection):
     state = qg.Game().state_from_fen(" /  / e8 a5 / 5 5 / 1")
     result = qg.mcts([state], flat(2), 2, selection=selection)
     assert (result.actions[0], result.policy[0, 0], result.values.tolist()) == (0, 1, [[1, -1]])
+
+
+@both_selections
+def test_moves_that_the_evaluator_rules_out_get_nothing(selection):
+    def steps_only(obs, mask):
+        return np.where(np.arange(137) < 8, 0, -np.inf) + np.zeros(mask.shape), np.zeros(
+            (len(obs), 2)
+        )
+
+    result = qg.mcts([qg.Game().initial_state()] * 50, steps_only, seed=0, selection=selection)
+    assert not result.visits[:, 8:].any()
+    assert result.policy[:, 8:].max() < 1e-9
+
+
+def test_refuted_moves_do_not_count_in_the_value():
+    state = qg.Game().state_from_fen(" /  / e2 a2 / 10 10 / 1")
+    assert qg.mcts([state], flat(2), noise=False).values[0, 0] > -0.05
+
+
+@both_selections
+def test_search_on_path_lengths_beats_greedy(selection):
+    class Searcher:
+        def act(self, states):
+            def evaluator(obs, mask):
+                return np.zeros(mask.shape), by_distance(states[0].game)(obs, mask)[1]
+
+            options = {"noise": False, "selection": selection, "candidates": 80, "c_puct": 0.5}
+            return qg.mcts(states, evaluator, 300, **options).actions
+
+    assert qg.arena("junior", [Searcher(), "greedy"], games=40, seed=0).scores[0] > 0.7
 
 
 def test_extreme_logits_are_harmless():

@@ -26,6 +26,9 @@ MOVES = ["e2", "e8", "e3h", "h6v", "h2h"]
         "Club night, round 3 Q3 (autumn 2026)\nAda vs Bo\n\ne2 e8 e3h h6v h2h",
         '[Event "e4 [blitz]"]\n[Round 2]\n\ne2 e8 e3h h6v h2h',
         'sep=;\n"Move";"White";"Black"\n"1";"e2";"e8"\n"2";"e3h";"h6v"\n"3";"h2h";""\n;;\n',
+        "e2/e8//e3h/h6v # so far\u2028h2h",
+        "2026-12-25\n0 e2 1 e8 2 e3h 3 h6v 4 h2h",
+        ",Move,White,Black\n0,1,e2,e8\n1,2,e3h,h6v\n2,3,h2h,",
         "Moves: e2 e8 e3h h6v h2h",
         "Move 1: e2 e8\nMove 2: e3h h6v\nMove 3: h2h 1-0",
         "e2 e8 e3h h6v h2h ½–½",
@@ -56,6 +59,18 @@ def test_each_spelling_gives_the_same_game(text):
         ('e2 [Event "x"\ne8 [Site "y"]', "is not a tag"),
         ("e2 e8 1-0\ne3", "line 2: e3 comes after the result"),
         ("e2 e8 1-0 0-1", "contradicts"),
+        ('[Result "1-0"] e2 e8 0-1', "contradictory"),
+        ("e2 e8 0-0-1", "does not fit a game of 2"),
+        ("e2 e8 {slow\ne3 e7 d3h {better} d6h", "line 1: .* never closed"),
+        ("1) e2 e8 2) e3 (hm e7 3) d2h", "may be moves"),
+        ('[Event "Club] e2 e8 [Note "x"] d3h', "is not a tag"),
+        ("e2 e8 e3 h white wins", '"h" is not a move'),
+        ("e2 e8 hhe3 white wins", '"hhe3" is not a move'),
+        ("e2 e8 e3 (h)", "may be moves"),
+        ("1. e2 e8 2. e3 7", "7 is neither a move nor the right move number"),
+        ("1. e2 e8\n2. e3 e7\n4. e4 e6", "line 3: 4 is neither"),
+        ("1. ee2 ee8 opening\n2. d1 d9", '"ee2" is not a move'),
+        (" / / d1 d9 / 9 10 / 1", "this is a position string"),
         ('[Variant "Junior"]\ne2', "tagged junior"),
     ],
 )
@@ -73,8 +88,35 @@ def test_tags_and_results_are_kept():
         1,
         "e3 /  / e2 e8 / 9 10 / 2",
     )
-    with pytest.raises(ValueError, match="says that seat 0 won, but seat 1 did"):
+    with pytest.raises(ValueError, match="but seat 1 won"):
         qg.Record(qg.Game(size=3), "b2 b1 1-0")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "e2 0:1",
+        "e2 0 - 1",
+        "Result: 0-1\ne2",
+        '[Result "0–1"] e2',
+        "e2 White resigns",
+        "e2 north wins",
+    ],
+)
+def test_a_written_result_names_the_winner(text):
+    assert qg.Record("classic", text).result == 1
+
+
+@pytest.mark.parametrize("ending", ["1/2-1/2", "White wins", "draw"])
+def test_a_result_must_agree_with_a_finished_game(ending):
+    with pytest.raises(ValueError, match="but seat 1 won"):
+        qg.Game(size=3).state_from_moves(f"b2 b1 {ending}")
+
+
+def test_junior_lists_start_with_whichever_seat_fits():
+    assert qg.Record("junior", "1... d6 2. d2 d5 3. d3").start.player == 1
+    record = qg.Record("junior", "a1h", start=qg.Game("junior").initial_state(1))
+    assert qg.Record("junior", record.move_list()) == record
 
 
 def test_files_h_and_v_are_not_taken_for_walls():

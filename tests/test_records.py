@@ -1,6 +1,7 @@
 """Records, their files, and what earlier releases stored."""
 
 import codecs
+import csv
 import json
 import pickle
 from pathlib import Path
@@ -21,8 +22,10 @@ SAVINGS = {
     "bare utf-16-le": lambda text: text.encode("utf-16-le"),
     "bare utf-16-be": lambda text: text.encode("utf-16-be"),
     "utf-32": lambda text: text.encode("utf-32"),
+    "bare utf-32": lambda text: text.encode("utf-32-le"),
     "windows": lambda text: text.replace("\n", "\r\n").encode("cp1252") + b"\x1a",
     "old mac": lambda text: text.replace("\n", "\r").encode(),
+    "fenced": lambda text: f"```json\n{text}```\n".encode(),
     "padded": lambda text: f"\n\n// kept by hand\n{text}  \n\n".encode(),
     "spreadsheet": lambda text: "".join(
         '"{}",,\r\n'.format(line.replace('"', '""')) for line in text.splitlines()
@@ -74,7 +77,7 @@ def test_a_move_list_saved_again_reads_the_same(saving, tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "holds 0 games"),
+        ("", "the file is empty"),
         ("{just a comment}", "neither a record nor any moves"),
         (SAMPLE.to_json()[:-9], "line 1 column"),
         (f"{SAMPLE.to_json()}\n" * 2, "holds 2 games"),
@@ -93,6 +96,17 @@ def test_bad_files_are_named(text, message, tmp_path):
     (tmp_path / "bad.json").write_text(text, encoding="utf-8")
     with pytest.raises(ValueError, match=f"bad.json: .*{message}"):
         qg.Record.load(tmp_path / "bad.json")
+
+
+def test_a_record_split_into_a_spreadsheets_cells_reads_the_same(tmp_path):
+    with (tmp_path / "file").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(csv.reader([SAMPLE.to_json()]))
+    assert qg.Record.load(tmp_path / "file") == SAMPLE
+
+
+def test_a_file_may_hold_a_position(tmp_path):
+    (tmp_path / "file").write_text(" /  / d1 d9 / 9 10 / 1\n", encoding="utf-8")
+    assert qg.Record.load(tmp_path / "file").start.walls_left == (9, 10)
 
 
 def test_a_record_of_another_game_is_refused(tmp_path):

@@ -1,5 +1,8 @@
 """The exact solver, against published results and a plain solver."""
 
+import copy
+import pickle
+
 import pytest
 from games import label
 
@@ -84,6 +87,13 @@ def test_best_moves_are_the_quickest_wins():
     solution = qg.solve(qg.Game().state_from_fen(" /  / e8 a9 / 1 0 / 1"))
     assert (solution.winner, solution.plies, solution.best_moves) == (0, 1, ["e9"])
     assert solution.at(solution.state.play("e9")).best_moves == []
+
+
+def test_a_solution_can_be_copied_and_pickled():
+    start = qg.Game(size=3).initial_state()
+    later = qg.solve(start).at(start.play("a1h"))
+    twin = pickle.loads(pickle.dumps(copy.deepcopy(later)))
+    assert (twin.state, twin.plies, twin.at(start).plies) == (later.state, later.plies, 8)
 
 
 def test_a_finished_game_needs_no_work():

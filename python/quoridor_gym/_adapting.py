@@ -17,10 +17,19 @@ RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 2
 
 _GAME_OPTIONS = frozenset(inspect.signature(Game).parameters) - {"variant"}
+_MISTAKEN = {
+    "autoreset": "a vector env takes autoreset_mode",
+    "copy": "the arrays are always fresh",
+    "max_episode_steps": "max_plies caps a game",
+    "variant": "give it first, or as game",
+}
 
 
 def split_options(game: Game | str, options: dict[str, Any]) -> tuple[Game, dict[str, Any]]:
     """Build the game from its share of some options, and return the rest."""
+    for name, hint in _MISTAKEN.items():
+        if name in options:
+            raise TypeError(f"there is no option {name!r} here: {hint}")
     own = {name: value for name, value in options.items() if name in _GAME_OPTIONS}
     rest = {name: value for name, value in options.items() if name not in own}
     if isinstance(game, Game) and own:

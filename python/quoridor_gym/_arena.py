@@ -187,8 +187,7 @@ def _deal(
 
 def draw_lots(game: Game, rng: np.random.Generator) -> State:
     """Return the first position, with a random seat to move where the game draws lots."""
-    draws = game._options["first_player"] == "random"
-    return game.initial_state(int(rng.integers(game.players)) if draws else None)
+    return game.initial_state(int(rng.integers(game.players)) if game._draws_lots else None)
 
 
 def _wilson(scores: NDArray[np.float64], games: int) -> NDArray[np.float64]:

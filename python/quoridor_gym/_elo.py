@@ -50,8 +50,8 @@ class Ratings:
             rows.append(
                 [
                     f"{rank + 1} {self.names[index]}",
-                    f"{self.elo[index]:.0f}",
-                    f"{low:.0f} to {high:.0f}",
+                    f"{self.elo[index]:z.0f}",
+                    f"{low:z.0f} to {high:z.0f}",
                     *scores,
                 ]
             )

@@ -36,6 +36,8 @@ def _decode(data: bytes) -> str:
         if data.startswith(mark):
             return data.decode(encoding)
     head = data[:4096]
+    if b"\0\0\0" in head:
+        return data.decode("utf-32-be" if head[:2] == b"\0\0" else "utf-32-le")
     if b"\0" in head:
         return data.decode("utf-16-be" if head[::2].count(0) > head[1::2].count(0) else "utf-16-le")
     try:

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from . import _checks, _core
+from . import _checks, _core, _move_lists
 from ._state import State, handles
 
 
@@ -136,7 +136,7 @@ class Game:
         """Play moves from the start: a list as people type it, or names or action ids."""
         state = self.initial_state(first_player)
         if isinstance(moves, str):
-            return State._wrap(self, self._core.read_moves(moves, state._core, False)[1])
+            return _move_lists.read(state, moves).last
         return state._replay(moves)[-1]
 
     def state_from_fen(self, text: str) -> State:
@@ -179,6 +179,10 @@ class Game:
         size = boards.shape[-3] * self.height * self.width
         flipped = boards.reshape(-1, size).take(elements[:size], axis=1)
         return flipped.reshape(boards.shape), by_action.take(actions, axis=-1)
+
+    @property
+    def _draws_lots(self) -> bool:
+        return bool(self._options["first_player"] == "random")
 
     def _shape(self, distances: bool) -> tuple[int, int, int]:
         return len(self._core.planes(distances)), self.height, self.width

@@ -1,14 +1,11 @@
 """Records of games, and the files that hold them."""
 
-import csv
-import io
 import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal, Self, SupportsIndex
 
-from . import _checks, _core
+from . import _checks, _core, _json_text, _move_lists
 from ._batch import as_game
 from ._files import PathLike, read_text, write_atomically
 from ._game import Game
@@ -20,12 +17,6 @@ Notation = Literal["standard", "openspiel"]
 MAX_RECORD_MIB = 16
 MAX_COLLECTION_MIB = 1024
 _VERSION = 1
-_COMMENT_LINES = re.compile(r"^[ \t]*(//|#).*$", re.MULTILINE)
-_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
-_NAME_TAGS = [
-    ("white", "black"),
-    *(tuple(f"player{n + 1}" for n in range(seats)) for seats in (2, 3, 4)),
-]
 
 
 class Record:
@@ -55,16 +46,15 @@ class Record:
         game, flipped = as_game(game), _is_flipped(notation)
         first = _first_position(game, start)
         if isinstance(moves, str):
-            begin, end, played, tags, ending = game._core.read_moves(moves, first._core, flipped)
-            first, last = State._wrap(game, begin), State._wrap(game, end)
-            if start is not None and first != _first_position(game, start):
-                raise ValueError("the move list's FEN tag contradicts start")
-            names = _tagged_names(game, dict(tags)) if names is None else names
-            result = (
-                _written_result(game, ending or dict(tags).get("result"))
-                if result is None
-                else result
+            any_seat = start is None and game._draws_lots
+            reading = (_move_lists.read_from_any_seat if any_seat else _move_lists.read)(
+                first, moves, flipped
             )
+            if start is not None and reading.first != first:
+                raise ValueError("the move list's FEN tag contradicts start")
+            first, last, played = reading[:3]
+            names = reading.names if names is None else names
+            result = reading.result if result is None else result
         else:
             if isinstance(moves, bytes | bytearray):
                 raise TypeError("moves must be text or a list, not bytes")
@@ -108,10 +98,11 @@ class Record:
         return self._start._replay(self._moves)
 
     def move_list(self, notation: Notation = "standard") -> str:
-        """Return the moves as one line of text."""
-        return " ".join(
-            map(self.game._core.flip, self._moves) if _is_flipped(notation) else self._moves
-        )
+        """Return the moves as one line of text, after a `FEN` tag if the start is not the usual."""
+        if _is_flipped(notation):
+            return " ".join(map(self.game._core.flip, self._moves))
+        usual = self._start == self.game.initial_state()
+        return " ".join([*([] if usual else [f'[FEN "{self._start.fen()}"]']), *self._moves])
 
     def to_json(self) -> str:
         """Return the record as one line of versioned JSON."""
@@ -144,8 +135,10 @@ class Record:
         cls, path: PathLike, game: Game | str | None = None, *, notation: Notation = "standard"
     ) -> "Record":
         """Read our JSON, or one game's move list, which is classic unless `game` is given."""
-        records = _load(path, game, notation, MAX_RECORD_MIB)
-        if len(records) != 1:
+        records = load_any(path, game, notation, MAX_RECORD_MIB)
+        if not records:
+            raise ValueError(f"{path}: the file is empty")
+        if len(records) > 1:
             raise ValueError(
                 f"{path}: the file holds {len(records)} games, not one: use load_records"
             )
@@ -192,48 +185,32 @@ def save_records(records: Iterable[Record], path: PathLike) -> None:
 
 def load_records(path: PathLike) -> list[Record]:
     """Read the games in a JSON Lines file."""
-    return _load(path, None, "standard", MAX_COLLECTION_MIB)
+    return load_any(path, None, "standard", MAX_COLLECTION_MIB)
 
 
-def _load(
+def load_any(
     path: PathLike, game: Game | str | None, notation: Notation, most_mib: int
 ) -> list[Record]:
+    """Read the games in a file of JSON, a move list or a position string."""
     game = None if game is None else as_game(game)
     with _blaming(path):
         text = read_text(path, most_mib)
-        if '""version""' in text[:4096]:
-            # A spreadsheet has quoted each line as a cell.
-            text = "\n".join(",".join(filter(None, row)) for row in csv.reader(io.StringIO(text)))
-        bare = _COMMENT_LINES.sub("", text)
         if not text.strip():
             return []
-        if not _JSON_START.match(bare):
+        if _move_lists.POSITION_STRING.fullmatch(text.strip()):
+            return [Record(game or "classic", [], start=text)]
+        if (stored := _json_text.as_json(text)) is None:
             record = Record(game or "classic", text, notation=notation)
             if not record.moves:
                 raise ValueError("found neither a record nor any moves")
             return [record]
         records = []
-        for line, stored in _json_values(bare):
+        for line, one in _json_text.objects(stored):
             with _blaming(f"line {line}"):
-                records.append(Record.from_json(stored))
+                records.append(Record.from_json(one))
                 if game not in (None, records[-1].game):
                     raise ValueError(f"the record is of {records[-1].game!r}, not {game!r}")
         return records
-
-
-def _json_values(text: str) -> Iterator[tuple[int, str]]:
-    """Yield each top-level JSON value with its first line, be it on one line or on many."""
-    decoder, gap = json.JSONDecoder(), re.compile(r"[\s\ufeff,\[\]]*")
-    start, line = 0, 1
-    while (found := gap.match(text, start)) and found.end() < len(text):
-        line += found[0].count("\n")
-        try:
-            start = decoder.raw_decode(text, found.end())[1]
-        except RecursionError:
-            raise ValueError(f"line {line}: the JSON is nested too deeply") from None
-        stored = text[found.end() : start]
-        yield line, stored
-        line += stored.count("\n")
 
 
 @contextmanager
@@ -241,7 +218,7 @@ def _blaming(place: object) -> Iterator[None]:
     """Start the message of a ValueError with where it arose."""
     try:
         yield
-    except (ValueError, csv.Error) as error:
+    except ValueError as error:
         kind = _core.IllegalMoveError if isinstance(error, _core.IllegalMoveError) else ValueError
         raise kind(f"{place}: {error}") from None
 
@@ -273,22 +250,3 @@ def _checked_result(last: State, result: int | str) -> int | str:
     if last.winner not in (None, last.game.sides[seat]):
         raise ValueError(f"the result says that seat {seat} won, but seat {last.winner} did")
     return seat
-
-
-def _tagged_names(game: Game, tags: dict[str, str]) -> list[str] | None:
-    """Return the players that a move list's tags name, and refuse tags of another variant."""
-    variant = tags.get("variant", "").lower().replace("-", "")
-    if variant in _core.VARIANTS and variant != game.variant:
-        raise ValueError(f"the move list is tagged {variant}, but is being read as {game.variant}")
-    for keys in [game.seat_names, *_NAME_TAGS]:
-        if len(keys) == game.players and set(keys) <= set(tags):
-            return [tags[key] for key in keys]
-    return None
-
-
-def _written_result(game: Game, text: str | None) -> int | str | None:
-    """Turn a score such as `0-1` into the seat that won. Other text stays a note."""
-    points = (text or "").split("-")
-    if sorted(points) == ["0"] * (len(set(game.sides)) - 1) + ["1"]:
-        return points.index("1")
-    return None if text == "*" else text

@@ -1,6 +1,7 @@
 """Exact results for small games."""
 
 from collections.abc import Iterable
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,8 @@ from . import _checks, _core
 from ._state import State, listed
 from ._tables import progress_bar
 
+MAX_MEMORY_MB = 2**20
+_PICKLE_VERSION = 1
 _UNLIMITED = 2**62
 _PASS = 8
 
@@ -24,8 +27,8 @@ class Solution:
 
     name = "solver"
 
-    def __init__(self, solver: _core.Solver, state: State) -> None:
-        self._solver, self.state = solver, state
+    def __init__(self, solver: _core.Solver, root: State, state: State) -> None:
+        self._solver, self._root, self.state = solver, root, state
         win = solver.outcome(state._core)
         self.winner = None if win is None else win[0]
         self.plies = None if win is None else win[1]
@@ -54,7 +57,7 @@ class Solution:
 
     def at(self, state: State) -> "Solution":
         """Look up any position that can follow the solved one, without solving again."""
-        return Solution(self._solver, _checks.instance("state", state, State))
+        return Solution(self._solver, self._root, _checks.instance("state", state, State))
 
     def act(self, states: Iterable[State]) -> NDArray[np.int64]:
         """Return the id of a best move for each state, shape `(n,)`."""
@@ -63,6 +66,18 @@ class Solution:
             for state in listed(states)
         ]
         return np.array(actions, np.int64)
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"version": _PICKLE_VERSION, "root": self._root, "state": self.state}
+
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        # The tables can take gigabytes, so they are not stored but solved again.
+        _checks.version("Solution pickle", stored, _PICKLE_VERSION)
+        solver = solve(stored["root"], max_memory_mb=MAX_MEMORY_MB)._solver
+        Solution.__init__(self, solver, stored["root"], stored["state"])
 
     def __repr__(self) -> str:
         return f"Solution(winner={self.winner}, plies={self.plies}, best_moves={self.best_moves})"
@@ -87,7 +102,7 @@ def solve(
         TooLargeError: Before any work is done, if the positions that can follow pass a limit.
     """
     core = _checks.instance("state", state, State)._core
-    memory = _checks.integer("max_memory_mb", max_memory_mb, 1, 2**20) << 20
+    memory = _checks.integer("max_memory_mb", max_memory_mb, 1, MAX_MEMORY_MB) << 20
     positions = (
         _UNLIMITED if max_positions is None else _checks.integer("max_positions", max_positions, 1)
     )
@@ -98,4 +113,4 @@ def solve(
             min(positions, _UNLIMITED),
             lambda share: bar.update(int(100 * share) - bar.n),
         )
-    return Solution(solver, state)
+    return Solution(solver, state, state)

@@ -1,5 +1,6 @@
 """Gymnasium envs, in which the learner has one seat. `gymnasium.make` and `make_vec` build them."""
 
+import inspect
 from typing import Any, SupportsIndex
 
 import gymnasium
@@ -194,6 +195,21 @@ class QuoridorVectorEnv(_Learner, VectorEnv[Any, Any, Any]):
     def states(self) -> list[State]:
         """Return each env's position."""
         return self._seated.states()
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Return, for each env, what `SyncVectorEnv.call` would. A shared method runs just once."""
+        attribute = self.states if name == "state" else getattr(self, name)
+        result = attribute(*args, **kwargs) if inspect.ismethod(attribute) else attribute
+        by_env = name in ("state", "action_masks", "render") and result is not None
+        return tuple(result) if by_env else (result,) * self.num_envs
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """Return an attribute, once for each env."""
+        return self.call(name)
+
+    def set_attr(self, name: str, value: Any) -> None:
+        """Set an attribute, such as `opponent`, to one value for all the envs."""
+        setattr(self, name, value)
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Return the learners' legal actions, bool `(num_envs, num_actions)`."""

@@ -1,7 +1,7 @@
 //! Comments and tags in a move list.
 
 use super::moves::Named;
-use crate::error::{Result, ensure, excerpt, invalid};
+use crate::error::{Error, Result, ensure, excerpt, invalid};
 
 /// A name in lower case, and its value.
 pub type Tag = (String, String);
@@ -10,7 +10,7 @@ pub type Tag = (String, String);
 pub fn strip_comments(text: &str) -> Result<(String, Vec<Tag>)> {
     let (mut kept, mut tags, mut rest, mut line) = (String::new(), Vec::new(), text, 1);
     while let Some(letter) = rest.chars().next() {
-        let at = |error: crate::error::Error| error.at(format_args!("line {line}"));
+        let at = |error: Error| error.at(format_args!("line {line}"));
         let comment = comment(rest, kept.chars().next_back()).map_err(at)?;
         let taken = comment.unwrap_or(&rest[..letter.len_utf8()]);
         let breaks = taken.matches('\n').count();
@@ -33,24 +33,25 @@ pub fn strip_comments(text: &str) -> Result<(String, Vec<Tag>)> {
 /// The comment or tag with which `text` starts, if it starts with one.
 fn comment(text: &str, before: Option<char>) -> Result<Option<&str>> {
     let line = || text.split('\n').next().unwrap_or(text);
-    let until = |close: &str| match text.find(close) {
-        Some(end) => Ok(&text[..end + close.len()]),
-        None => Err(invalid!("\"{}\" is never closed by {close}", excerpt(line()))),
+    // One that was left open would run on to the end of the next, and swallow the moves between.
+    let until = |open: &str, close: &str| {
+        let inside = text[open.len()..].split_once(close).map(|(inside, _)| inside);
+        let inside = inside.filter(|inside| !inside.contains(open));
+        let end = inside.map(|inside| open.len() + inside.len() + close.len());
+        end.map(|end| &text[..end])
+            .ok_or_else(|| invalid!("\"{}\" is never closed by {close}", excerpt(line())))
     };
+    let follows_a_move = before.is_some_and(char::is_alphanumeric);
     Ok(match text.as_bytes() {
-        [b'{', ..] => Some(until("}")?),
-        [b'/', b'*', ..] => Some(until("*/")?),
-        [b'/', b'/', ..] => Some(line()),
-        // "#1" is a move number, and the # of "e9#" marks a win.
-        [b'#', after @ ..] => {
-            let marks = after.first().is_some_and(u8::is_ascii_digit)
-                || before.is_some_and(char::is_alphanumeric);
-            (!marks).then(line)
-        }
+        [b'{', ..] => Some(until("{", "}")?),
+        [b'/', b'*', ..] => Some(until("/*", "*/")?),
+        // "#1" is a move number, the # of "e9#" marks a win, and "e2//e8" has two separators.
+        [b'#', b'0'..=b'9', ..] => None,
+        [b'#', ..] | [b'/', b'/', ..] => (!follows_a_move).then(line),
         [b'(', ..] => {
-            let aside = until(")")?;
+            let aside = until("(", ")")?;
             ensure!(
-                words(aside).next().is_none() || !words(aside).all(is_move),
+                !may_be_moves(aside),
                 "{} may be moves or a comment: drop the brackets, or use {{braces}} for a comment",
                 excerpt(aside)
             );
@@ -60,26 +61,53 @@ fn comment(text: &str, before: Option<char>) -> Result<Option<&str>> {
         [b'[', after @ ..] => {
             let name =
                 &text[1..=after.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count()];
-            let close = if text[1 + name.len()..].starts_with(" \"") { "\"]" } else { "]" };
-            (name.starts_with(char::is_alphabetic) && !is_move(name))
-                .then(|| until(close))
-                .transpose()?
+            let is_tag = name.starts_with(char::is_alphabetic) && !is_move(name);
+            is_tag.then(|| bracketed(text).ok_or_else(|| not_a_tag(line()))).transpose()?
         }
         _ => None,
     })
 }
 
+/// Whether round brackets hold only moves or a wall's axis, or end at a move number like `3)`.
+fn may_be_moves(aside: &str) -> bool {
+    let is_axis =
+        |word: &str| ["h", "v", "horizontal", "vertical"].contains(&word.to_lowercase().as_str());
+    let last = aside.trim_end_matches(')').rsplit(char::is_whitespace).next().unwrap_or_default();
+    let only_moves =
+        words(aside).next().is_some() && words(aside).all(|word| is_move(word) || is_axis(word));
+    only_moves || (last.parse::<u32>().is_ok() && words(aside).any(is_move))
+}
+
+/// The text up to the first `]` of this line that is outside quotes.
+fn bracketed(text: &str) -> Option<&str> {
+    let (mut quoted, mut escaped) = (false, false);
+    let end = text.bytes().take_while(|&byte| byte != b'\n').position(|byte| {
+        quoted ^= byte == b'"' && !escaped;
+        escaped = byte == b'\\' && !escaped;
+        byte == b']' && !quoted
+    })?;
+    Some(&text[..=end])
+}
+
 /// Reads `[Name "value"]`. The quotes may be left out, unless that could hide a move.
 fn tag(bracketed: &str) -> Result<Tag> {
     let parts = bracketed[1..bracketed.len() - 1].split_once([' ', '\t', ':', '=']);
-    let is_plain = |value: &str| value.contains(['"', '“']) || !words(value).any(is_move);
-    match parts.filter(|(_, value)| !value.contains('\n') && is_plain(value)) {
-        Some((name, value)) => Ok((
-            name.to_lowercase(),
-            value.trim().trim_matches(['"', '“', '”']).replace("\\\"", "\""),
-        )),
-        None => Err(invalid!("{} is not a tag like [Event \"Club night\"]", excerpt(bracketed))),
+    let (name, value) = parts.ok_or_else(|| not_a_tag(bracketed))?;
+    // A spreadsheet doubles the quotes.
+    let value = value.trim().replace("\\\"", "\0").replace("\"\"", "\"");
+    let quoted =
+        value.strip_prefix(['"', '“']).map(|rest| rest.strip_suffix(['"', '”']).unwrap_or(rest));
+    match quoted {
+        Some(inside) if !inside.contains('"') => {
+            Ok((name.to_lowercase(), inside.replace('\0', "\"")))
+        }
+        None if !words(&value).any(is_move) => Ok((name.to_lowercase(), value)),
+        _ => Err(not_a_tag(bracketed)),
     }
+}
+
+fn not_a_tag(text: &str) -> Error {
+    invalid!("{} is not a tag like [Event \"Club night\"]", excerpt(text))
 }
 
 /// The runs of letters and digits in some text, other than plain numbers.

@@ -3,6 +3,7 @@
 mod comments;
 mod move_list;
 mod moves;
+mod numbering;
 mod position;
 mod record;
 

@@ -4,6 +4,8 @@
 
 use super::comments::{Tag, strip_comments};
 use super::moves::{Named, read_move};
+use super::numbering::Numbering;
+use super::position::parse_fen;
 use crate::error::{Error, Result, ensure, excerpt, invalid};
 use crate::rules::{Rules, State};
 
@@ -26,16 +28,21 @@ impl MoveList {
     /// Reads the text of a game on the board of `rules`.
     pub fn parse<R: Rules>(rules: &R, text: &str) -> Result<Self> {
         ensure!(text.len() <= LONGEST_TEXT, "a move list takes at most {} MiB", LONGEST_TEXT >> 20);
-        let (text, tags) = strip_comments(&text.replace("\r\n", "\n").replace('\r', "\n"))?;
+        ensure!(parse_fen(rules, text).is_err(), "this is a position string, not a move list");
+        let lines =
+            text.replace("\r\n", "\n").replace(['\r', '\u{85}', '\u{2028}', '\u{2029}'], "\n");
+        let (text, tags) = strip_comments(&lines)?;
         let mut list = Self { tags, ..Self::default() };
-        let mut title = None;
+        let (mut title, mut numbering) = (None, Numbering::new(rules.players()));
         for (line, text) in (1..).zip(text.lines()) {
             let at = |error: Error| error.at(format_args!("line {line}"));
             let tokens = tokens(text);
             if list.moves.is_empty() && is_title(rules, &tokens) {
                 title = title.or(tokens.iter().find_map(|token| Named::parse(token).err()).map(at));
+                let score = tokens.last().filter(|token| is_score(token));
+                list.tags.extend(score.map(|&score| ("result".into(), score.into())));
             } else {
-                list.read_line(line, &tokens).map_err(at)?;
+                list.read_line(line, &tokens, &mut numbering).map_err(at)?;
             }
         }
         // Words with no move below them are more likely a mistake than the title of an empty game.
@@ -52,16 +59,26 @@ impl MoveList {
         Ok(state)
     }
 
-    fn read_line(&mut self, line: usize, tokens: &[&str]) -> Result<()> {
+    fn read_line(&mut self, line: usize, tokens: &[&str], numbering: &mut Numbering) -> Result<()> {
         let after_last_move =
             tokens.iter().rposition(|token| looks_like_a_move(token)).map_or(0, |last| last + 1);
         let (mut tokens, ending) = (tokens, &tokens[after_last_move..]);
-        let in_words =
-            ending.iter().any(|token| OUTCOME_WORDS.contains(&token.to_lowercase().as_str()));
+        let is_prose = |token: &&str| is_filler(token) || is_score(token) || is_word(token);
+        let in_words = ending.iter().all(is_prose)
+            && ending.iter().any(|token| OUTCOME_WORDS.contains(&token.to_lowercase().as_str()));
         if in_words {
             tokens = &tokens[..after_last_move];
         }
-        for &token in tokens.iter().filter(|token| !is_filler(token)) {
+        for (index, &token) in tokens.iter().enumerate() {
+            // Of several numbers in a row, as in a spreadsheet's columns, the last is the move's.
+            let counts =
+                tokens.get(index + 1).map_or(!self.moves.is_empty(), |next| !is_filler(next));
+            if let Some(number) = token.parse().ok().filter(|_| counts) {
+                numbering.check(number, self.moves.len())?;
+            }
+            if is_filler(token) {
+                continue;
+            }
             if is_score(token) {
                 self.end_with(token)?;
                 continue;
@@ -107,7 +124,12 @@ fn tokens(line: &str) -> Vec<&str> {
     let separates = |letter: char| {
         letter.is_whitespace() || ",;|:.()[]\"'`“”‘’…·•→\u{feff}\u{200b}".contains(letter)
     };
-    let mut tokens = Vec::new();
+    let spelt = [("1 - 0", "1-0"), ("0 - 1", "0-1"), ("1:0", "1-0"), ("0:1", "0-1")];
+    let score = spelt.iter().find_map(|&(loose, score)| {
+        let rest = line.trim_end().strip_suffix(loose)?;
+        (!rest.ends_with(char::is_alphanumeric)).then_some((rest, score))
+    });
+    let (line, mut tokens) = (score.map_or(line, |(rest, _)| rest), Vec::new());
     for chunk in line.split(separates) {
         if is_score(chunk) {
             tokens.push(chunk);
@@ -120,6 +142,7 @@ fn tokens(line: &str) -> Vec<&str> {
             );
         }
     }
+    tokens.extend(score.map(|(_, score)| score));
     tokens
 }
 
@@ -141,8 +164,10 @@ fn looks_like_a_move(token: &str) -> bool {
     ((1..=2).contains(&letters) && has_rank) || token.eq_ignore_ascii_case("pass")
 }
 
+/// Two letters or more, or a longer word with a number on it, like `Player1`.
 fn is_word(token: &str) -> bool {
-    token.chars().take_while(|letter| letter.is_alphabetic()).count() >= 2
+    let letters = token.chars().take_while(|letter| letter.is_alphabetic()).count();
+    letters >= if token.contains(|letter: char| letter.is_ascii_digit()) { 4 } else { 2 }
         && !looks_like_a_move(token)
 }
 
@@ -153,5 +178,7 @@ fn is_title<R: Rules>(rules: &R, tokens: &[&str]) -> bool {
         other => other.is_ok(),
     };
     let mut tokens = tokens.iter().filter(|token| !is_filler(token));
-    tokens.clone().any(|token| is_word(token)) && !tokens.any(on_board)
+    tokens.clone().any(|token| is_word(token))
+        && tokens.clone().filter(|token| looks_like_a_move(token)).count() < 2
+        && !tokens.any(on_board)
 }

@@ -31,7 +31,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         )
         module.configure(command)
         command.set_defaults(run=module.run)
-    options = parser.parse_args(arguments)
+    options, extra = parser.parse_known_args(arguments)
+    # Flags may come between the arena's agents, which argparse cannot take by itself.
+    if extra and (options.run is not arena.run or any(word.startswith("-") for word in extra)):
+        parser.error(f"unrecognized arguments: {' '.join(extra)}")
+    if extra:
+        options.agents += extra
     try:
         options.run(options)
         sys.stdout.flush()

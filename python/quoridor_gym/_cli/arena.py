@@ -59,6 +59,7 @@ def run(options: Namespace) -> None:
     """Play, and print the table."""
     options.variant = options.agents.pop(0) if options.agents[0] in _core.VARIANTS else None
     game = flags.game_of(options)
+    flags.check_folder(options.save)
     shared = {
         name: getattr(options, name)
         for name in ("games", "seed", "opening_plies", "max_plies", "threads")

@@ -4,6 +4,7 @@ quoridor-gym play junior --opponent greedy
 quoridor-gym play pacman --players 3 --agents mcts human human --save game.json
 """
 
+import os
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
@@ -47,11 +48,14 @@ def run(options: Namespace) -> None:
     ]
     start = flags.state_of(options) if options.fen is not None or options.moves else game
     sitting = Sitting(start, players, None, "alphabeta:ms=300", options.seed)
+    flags.check_folder(options.save)
+    if options.save and os.path.exists(options.save):
+        raise ValueError(f"{options.save} exists already, and would be overwritten")
     if HUMAN in players:
         print(_HELP)
     with suppress(EOFError):
         while True:
-            if options.save:
+            if options.save and (sitting.moves or os.path.exists(options.save)):
                 sitting.record().save(options.save)
             if sitting.agent_to_move():
                 mover = sitting.names[sitting.state.player]

@@ -11,10 +11,13 @@ import re
 from argparse import ArgumentParser, Namespace
 
 from .. import _checks, _core, drawing
-from .._record import Record, load_records
+from .._move_lists import POSITION_STRING
+from .._record import MAX_COLLECTION_MIB, Record, load_any
 from .._tables import printable
 from .._text import verdict
 from . import options as flags
+
+_FILE_NAME = re.compile(r".*\.(jsonl?|txt|csv|tsv|pgn)|\S*[a-z]{3}\S*/\S+", re.IGNORECASE)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -53,7 +56,7 @@ def run(options: Namespace) -> None:
     elif not options.out:
         print(state, f"position: {state.fen()}", sep="\n")
         if record.moves:
-            print(f"moves: {record.move_list()}")
+            print(f"moves: {' '.join(record.moves)}")
         if record.names:
             print(f"players: {printable(', '.join(record.names))}")
         if record.result is not None and not state.is_over:
@@ -62,12 +65,11 @@ def run(options: Namespace) -> None:
 
 def _read(options: Namespace) -> Record:
     source, game = options.source, flags.given_game(options)
-    if options.index is not None:
-        records = load_records(source)
-        return records[_checks.integer("--index", options.index, 0, len(records) - 1)]
-    if os.path.exists(source) or re.search(r"\.(jsonl?|txt|csv|tsv|pgn)$", source, re.IGNORECASE):
-        return Record.load(source, game, notation=options.notation)
-    # Only a position string has a field of bare numbers between slashes.
-    if re.search(r"/[\d\s]+/", source):
+    if POSITION_STRING.fullmatch(source.strip()):
         return Record(game or "classic", [], start=source)
-    return Record(game or "classic", source, notation=options.notation)
+    if not os.path.exists(source) and not _FILE_NAME.fullmatch(source):
+        return Record(game or "classic", source, notation=options.notation)
+    records = load_any(source, game, options.notation, MAX_COLLECTION_MIB)
+    if not records or (options.index is None and len(records) > 1):
+        raise ValueError(f"{source} holds {len(records)} games: choose one with --index")
+    return records[_checks.integer("--index", options.index or 0, 0, len(records) - 1)]

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::SearchOptions;
 use super::node::{Edge, Node};
-use super::tree::{Priors, Tree};
+use super::tree::{Findings, Priors, Tree};
 use crate::encode::{Observations, Observer, Planes};
 use crate::error::{Error, Result, ensure, reserve};
 use crate::random::Rng;
@@ -37,12 +37,20 @@ pub struct Results<'a> {
 struct Stored<'a, R: Planes>(&'a Observer<R>, &'a [f32]);
 
 impl<R: Planes> Priors<R> for Stored<'_, R> {
-    fn logits(&mut self, evaluation: u32, state: &State<R>) -> impl FnMut(Move) -> f32 {
-        let (observer, actions) = (self.0, self.0.num_actions());
-        // The row has left the cache, and a copy fetches all of it at once.
-        let row = self.1[evaluation as usize * actions..][..actions].to_vec();
-        // A move that the evaluator rules out is still there to try when all else loses.
-        move |legal| row[observer.encode(state, legal)].max(f32::MIN)
+    fn logits(&mut self, evaluation: u32, state: &State<R>) -> Vec<f32> {
+        let actions = self.0.num_actions();
+        let mut row = self.1[evaluation as usize * actions..][..actions].to_vec();
+        let mut mask = vec![0; actions];
+        self.0.mask_states([state], &mut mask);
+        for (logit, legal) in row.iter_mut().zip(mask) {
+            // A move that the evaluator rules out is still there to try when all else loses.
+            *logit = if legal == 0 { f32::NEG_INFINITY } else { logit.max(f32::MIN) };
+        }
+        row
+    }
+
+    fn legal(&self, state: &State<R>, place: usize) -> Move {
+        self.0.decode(state, place as i64).unwrap_or(Move::Pass)
     }
 }
 
@@ -144,7 +152,6 @@ impl<R: Planes> Forest<R> {
             for (evaluation, (tree, values)) in
                 (earlier + first..).zip(trees.iter_mut().zip(values.chunks(players)))
             {
-                tree.warm();
                 let Some((state, _)) = tree.waiting() else { continue };
                 let mut by_seat = BySeat::default();
                 for (turns, &value) in values.iter().enumerate() {
@@ -163,10 +170,10 @@ impl<R: Planes> Forest<R> {
         out.policy.fill(0.0);
         out.visits.fill(0);
         for (row, tree) in self.trees.iter_mut().enumerate() {
-            let (best, statistics) = tree.conclude(rules);
-            let (state, values) = tree.root(rules);
+            let Findings { best, values, moves } = tree.conclude(rules);
+            let state = tree.start();
             out.actions[row] = observer.encode(state, best) as i64;
-            for (legal, share, visits) in statistics {
+            for (legal, share, visits) in moves {
                 let cell = row * actions + observer.encode(state, legal);
                 (out.policy[cell], out.visits[cell]) = (share, visits.into());
             }

@@ -31,13 +31,13 @@ pub fn without_network<R: Rules>(
         discount: 0.995,
     };
     let mut tree = Tree::new(rules, state, options, rng.spawn())?;
-    let mut priors = ByLead { rules, rng };
+    let mut priors = ByLead { rules, rng, moves: Vec::new() };
     loop {
         watch.check()?;
         let values = tree.waiting().map(|(leaf, _)| values(rules, leaf));
         tree.advance(rules, 0, values.unwrap_or_default(), &mut priors)?;
         if tree.waiting().is_none() {
-            return Ok(tree.conclude(rules).0);
+            return Ok(tree.conclude(rules).best);
         }
     }
 }
@@ -46,21 +46,29 @@ pub fn without_network<R: Rules>(
 struct ByLead<'a, R> {
     rules: &'a R,
     rng: &'a mut Rng,
+    moves: Vec<Move>,
 }
 
 impl<R: Rules> Priors<R> for ByLead<'_, R> {
-    fn logits(&mut self, _: u32, state: &State<R>) -> impl FnMut(Move) -> f32 {
-        let (rules, side) = (self.rules, self.rules.table().seats[state.mover()].side);
-        let sharp = sharp_moves(rules, state, &rules.moves(state));
+    fn logits(&mut self, _: u32, state: &State<R>) -> Vec<f32> {
+        let (rules, moves) = (self.rules, self.rules.moves(state));
+        let (side, sharp) =
+            (rules.table().seats[state.mover()].side, sharp_moves(rules, state, &moves));
         let quiet = lead(rules, state, side) - QUIET_WALL_COST;
-        move |legal| {
+        let logit = |&legal: &Move| {
             let lead = if sharp.contains(legal) {
                 lead(rules, &rules.after(state, legal), side)
             } else {
                 quiet
             };
             lead + 0.01 * self.rng.unit() as f32
-        }
+        };
+        self.moves = moves.iter().collect();
+        self.moves.iter().map(logit).collect()
+    }
+
+    fn legal(&self, _: &State<R>, place: usize) -> Move {
+        self.moves[place]
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::rules::{BySeat, Move};
+use crate::rules::{BySeat, Move, Rules};
 use crate::search::Win;
 
 /// A move from a node.
@@ -37,15 +37,24 @@ pub struct Node {
 }
 
 impl Node {
+    /// By seat, its proven result, or else the mean of its visits.
+    pub fn values<R: Rules>(&self, rules: &R, discount: f32) -> BySeat<f32> {
+        let mean = || self.total.map(|total| total / self.visits as f32);
+        self.proof.map_or_else(mean, |win| win.values(rules, discount))
+    }
+
     pub fn edges(&self) -> Range<usize> {
         self.first_edge as usize..self.first_edge as usize + usize::from(self.listed)
     }
 }
 
-/// Turns logits into probabilities, none of them zero.
+/// Turns logits into probabilities. Only a logit of −∞ gives zero.
 pub fn softmax(logits: &mut [f32]) {
-    let top = reduce(logits, f32::MIN, |a, b| if a > b { a } else { b });
-    logits.iter_mut().for_each(|logit| *logit = decay((*logit - top).max(-50.0)));
+    let larger = |a: f32, b: f32| if a > b { a } else { b };
+    let top = reduce(logits, f32::MIN, larger);
+    for logit in logits.iter_mut() {
+        *logit = decay(larger(*logit - top, -50.0)) * f32::from(*logit >= f32::MIN);
+    }
     normalise(logits);
 }
 
@@ -67,7 +76,7 @@ fn reduce(values: &[f32], start: f32, combine: impl Fn(f32, f32) -> f32) -> f32 
 
 /// `e^x` for `x` from −80 to 0, to six digits, in a form that the compiler can vectorise.
 #[inline(always)]
-fn decay(x: f32) -> f32 {
+pub fn decay(x: f32) -> f32 {
     // Adding this rounds to a whole number, which then sits in the lowest bits.
     const ROUNDER: f32 = 12_582_912.0;
     let rounded = x * std::f32::consts::LOG2_E + ROUNDER;

@@ -11,6 +11,8 @@ use crate::rules::Rules;
 /// Under PUCT, the share of the root's prior that is noise, and the noise's total concentration.
 const NOISE_SHARE: f32 = 0.25;
 const NOISE_CONCENTRATION: f64 = 10.0;
+/// A move with no more prior than this gets no noise, and is tried only when all others lose.
+const RULED_OUT: f32 = 1e-12;
 
 /// The root's edges are sorted once, and first tried in that order.
 #[derive(Debug)]
@@ -32,10 +34,12 @@ impl Root {
     /// Adds noise to the root's priors and sorts its edges.
     pub fn prepare(&mut self, edges: &mut [Edge], options: &SearchOptions) {
         if options.noise && options.selection == Selection::Puct {
-            let shape = NOISE_CONCENTRATION / edges.len() as f64;
-            let noise: Vec<f64> = edges.iter().map(|_| self.rng.gamma(shape)).collect();
+            let mut plausible: Vec<_> =
+                edges.iter_mut().filter(|edge| edge.prior > RULED_OUT).collect();
+            let shape = NOISE_CONCENTRATION / plausible.len() as f64;
+            let noise: Vec<f64> = plausible.iter().map(|_| self.rng.gamma(shape)).collect();
             let total = noise.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-            for (edge, noise) in edges.iter_mut().zip(noise) {
+            for (edge, noise) in plausible.iter_mut().zip(noise) {
                 edge.prior += NOISE_SHARE * ((noise / total) as f32 - edge.prior);
             }
         }
@@ -74,9 +78,11 @@ impl Root {
         let keep = (self.alive.len() / 2).max(2);
         self.alive.retain(|&edge| !choices.loses(edge));
         if self.alive.is_empty() {
-            self.alive.extend(
-                (0..choices.edges.len()).filter(|&edge| !choices.loses(edge)).take(considered),
-            );
+            let open =
+                (0..choices.edges.len()).filter(|&edge| !choices.loses(edge)).take(considered);
+            let plausible =
+                |&(rank, edge): &(usize, usize)| rank == 0 || choices.edges[edge].prior > RULED_OUT;
+            self.alive.extend(open.enumerate().take_while(plausible).map(|(_, edge)| edge));
         } else {
             let advantage = choices.advantage();
             let score = |edge: usize| self.odds[edge].ln() + advantage(edge);

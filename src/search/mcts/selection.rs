@@ -1,8 +1,8 @@
 //! Weighing the moves of one node.
 
-use super::node::{Edge, Node, normalise};
+use super::node::{Edge, Node, decay, normalise};
 use super::{SearchOptions, Selection};
-use crate::rules::Rules;
+use crate::rules::{BySeat, Rules};
 use crate::search::Win;
 
 /// `c_visit` and `c_scale` of the Gumbel paper, for values rescaled to [0, 1] as in `mctx`.
@@ -127,17 +127,35 @@ impl<'a, R: Rules> Choices<'a, R> {
             }
             Selection::Gumbel => {
                 let (advantage, tried) = (self.advantage(), self.tried());
-                let weight = |edge: usize| self.edges[edge].prior * advantage(edge).exp();
+                let weight =
+                    |edge: usize| self.edges[edge].prior * decay(advantage(edge).max(-80.0));
                 let rest =
                     1.0 - self.edges.iter().take(tried + 1).map(|edge| edge.prior).sum::<f32>();
                 let total = self.candidates().map(weight).sum::<f32>()
-                    + rest.max(0.0) * advantage(tried).exp();
+                    + rest.max(0.0) * decay(advantage(tried).max(-80.0));
                 argmax(self.candidates(), |edge| {
                     weight(edge) / total.max(f32::MIN_POSITIVE) - self.visits(edge) as f32 / visits
                 })
             }
         };
         best.or_else(|| self.forced().map(|(edge, _)| edge)).unwrap_or(0)
+    }
+
+    /// By seat, the node's value if it were played by `policy`. A plain mean would also count the
+    /// visits that went to refuting bad moves.
+    pub fn values(&self, policy: &[f32]) -> BySeat<f32> {
+        let discount = self.options.discount;
+        let (mut sum, mut mass) = (BySeat::<f32>::default(), 0.0);
+        for (child, share) in (0..self.tried()).filter_map(|edge| self.child(edge)).zip(policy) {
+            let values = child.values(self.rules, discount);
+            sum = std::array::from_fn(|seat| sum[seat] + share * discount * values[seat]);
+            mass += share;
+        }
+        if self.node.proof.is_some() || mass < 1e-6 {
+            self.node.values(self.rules, discount)
+        } else {
+            sum.map(|sum| sum / mass)
+        }
     }
 
     /// By edge, the improved policy.

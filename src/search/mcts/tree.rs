@@ -15,8 +15,12 @@ const FIRST_LISTED: usize = 4;
 
 /// Where a tree gets its priors. Most nodes stay leaves, so it asks only on passing through one.
 pub trait Priors<R: Rules> {
-    /// The logit of each legal move in `state`, which had the evaluation of this number.
-    fn logits(&mut self, evaluation: u32, state: &State<R>) -> impl FnMut(Move) -> f32;
+    /// The logits in `state`, which had the evaluation of this number: finite ones for the legal
+    /// moves, in any order, and −∞ for anything else.
+    fn logits(&mut self, evaluation: u32, state: &State<R>) -> Vec<f32>;
+
+    /// The move that has this place among the last logits.
+    fn legal(&self, state: &State<R>, place: usize) -> Move;
 }
 
 /// A search from one position.
@@ -47,15 +51,6 @@ impl<R: Rules> Tree<R> {
             (tree.nodes[0].listed, tree.nodes[0].moves) = (1, 1);
         }
         Ok(tree)
-    }
-
-    /// Reads the top of the tree into the cache. These loads overlap, unlike those of a descent.
-    pub fn warm(&self) {
-        let nodes = self.nodes.iter().take(80).map(|node| node.visits);
-        let edges = self.edges.iter().take(20).chain(self.edges.iter().rev().take(80)).step_by(4);
-        std::hint::black_box(
-            nodes.chain(edges.map(|edge| edge.child)).fold(0, |all, word| all ^ word),
-        );
     }
 
     /// The position that waits for an evaluation, and its legal moves.
@@ -91,7 +86,7 @@ impl<R: Rules> Tree<R> {
         loop {
             let Node { tried, listed, moves, .. } = self.nodes[at];
             if tried == listed && listed < moves {
-                self.list_more(rules, at, priors)?;
+                self.list_more(at, priors)?;
             }
             let choices = Choices::new(rules, &self.nodes, at, &self.edges, &self.options);
             let chosen = if at == 0 { self.root.select(&choices) } else { choices.select() };
@@ -115,36 +110,34 @@ impl<R: Rules> Tree<R> {
 
     /// Lists more moves of the node at which the descent stands, likeliest first. Untried moves
     /// differ only in their priors, so they are always tried in that order.
-    fn list_more(&mut self, rules: &R, at: usize, priors: &mut impl Priors<R>) -> Result<()> {
+    fn list_more(&mut self, at: usize, priors: &mut impl Priors<R>) -> Result<()> {
         let node = &mut self.nodes[at];
-        let mut moves = Vec::with_capacity(node.moves.into());
-        rules.moves(&self.leaf).iter().for_each(|legal| moves.push(legal));
-        let mut shares: Vec<f32> =
-            moves.iter().copied().map(priors.logits(node.evaluation, &self.leaf)).collect();
+        let mut shares = priors.logits(node.evaluation, &self.leaf);
         softmax(&mut shares);
-
-        let (old, start) = (node.edges(), self.edges.len());
-        let wanted =
-            if at == 0 { moves.len() } else { (2 * old.len()).max(FIRST_LISTED).min(moves.len()) };
+        let (old, start, moves) = (node.edges(), self.edges.len(), usize::from(node.moves));
+        let wanted = if at == 0 { moves } else { (2 * old.len()).max(FIRST_LISTED).min(moves) };
         reserve(&mut self.edges, wanted + 1)?;
         self.edges.extend_from_within(old.clone());
         (node.first_edge, node.listed) = (start as u32, wanted as u16);
-        let all =
-            moves.into_iter().zip(shares).map(|(legal, prior)| Edge { legal, prior, child: 0 });
-        if at == 0 {
-            self.edges.extend(all);
-            self.root.prepare(&mut self.edges, &self.options);
-            return Ok(());
-        }
+
         let (untried, end) = (self.edges.len(), start + wanted);
-        for edge in all {
-            let is_likely = self.edges.len() < end || edge.prior > self.edges[end - 1].prior;
-            if is_likely && self.edges[old.clone()].iter().all(|tried| tried.legal != edge.legal) {
-                let place =
-                    self.edges[untried..].partition_point(|other| other.prior >= edge.prior);
-                self.edges.insert(untried + place, edge);
-                self.edges.truncate(end);
+        let mut least = 0.0;
+        for (place, &prior) in shares.iter().enumerate() {
+            if prior <= least {
+                continue;
             }
+            let edge = Edge { legal: priors.legal(&self.leaf, place), prior, child: 0 };
+            if at == 0 {
+                self.edges.push(edge);
+            } else if self.edges[old.clone()].iter().all(|tried| tried.legal != edge.legal) {
+                let rank = self.edges[untried..].partition_point(|other| other.prior >= prior);
+                self.edges.insert(untried + rank, edge);
+                self.edges.truncate(end);
+                least = self.edges.get(end - 1).map_or(0.0, |last| last.prior);
+            }
+        }
+        if at == 0 {
+            self.root.prepare(&mut self.edges, &self.options);
         }
         Ok(())
     }
@@ -191,24 +184,30 @@ impl<R: Rules> Tree<R> {
         }
     }
 
-    /// Once the simulations are spent: the move to play, and each of the root's moves with its
-    /// share of the improved policy and its visits.
-    pub fn conclude(&mut self, rules: &R) -> (Move, Vec<(Move, f32, u32)>) {
+    /// What the search has found, once the simulations are spent.
+    pub fn conclude(&mut self, rules: &R) -> Findings {
         let choices = Choices::new(rules, &self.nodes, 0, &self.edges, &self.options);
         let policy = choices.policy();
-        let best = choices.edges[self.root.conclude(&choices, &policy)].legal;
-        let rows = policy.into_iter().enumerate();
-        (
-            best,
-            rows.map(|(edge, share)| (choices.edges[edge].legal, share, choices.visits(edge)))
-                .collect(),
-        )
+        let row = |(edge, &share): (usize, &f32)| {
+            (choices.edges[edge].legal, share, choices.visits(edge))
+        };
+        Findings {
+            best: choices.edges[self.root.conclude(&choices, &policy)].legal,
+            values: choices.values(&policy),
+            moves: policy.iter().enumerate().map(row).collect(),
+        }
     }
 
-    /// The root position, and its value by seat.
-    pub fn root(&self, rules: &R) -> (&State<R>, BySeat<f32>) {
-        let root = &self.nodes[0];
-        let mean = || root.total.map(|total| total / root.visits as f32);
-        (&self.start, root.proof.map_or_else(mean, |win| win.values(rules, self.options.discount)))
+    /// The position that is searched.
+    pub fn start(&self) -> &State<R> {
+        &self.start
     }
+}
+
+/// The outcome of a search.
+pub struct Findings {
+    pub best: Move,
+    pub values: BySeat<f32>,
+    /// Each of the root's moves, with its share of the improved policy and its visits.
+    pub moves: Vec<(Move, f32, u32)>,
 }

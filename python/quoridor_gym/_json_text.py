@@ -1,0 +1,41 @@
+"""Finding JSON in a file that a person or a spreadsheet has saved again."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator
+
+_COMMENT_LINES = re.compile(r"^[ \t]*(//|#|```).*$", re.MULTILINE)
+_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+_GAP = re.compile(r"[\s\ufeff,\[\]]*")
+# A spreadsheet that splits a line at its commas drops the quotes with which a cell begins.
+_UNQUOTED = re.compile(r'^(?!(?:null|true|false)\b)([^\W\d][^:\]"]*)(?=[:\]]|$)')
+
+
+def as_json(text: str) -> str | None:
+    """Return text without comment lines or a spreadsheet's quoting, if it then starts as JSON."""
+    if '""version""' in text[:4096]:
+        try:
+            rows = list(csv.reader(io.StringIO(text)))
+        except csv.Error as error:
+            raise ValueError(f"the file is quoted as CSV, but: {error}") from None
+        text = "\n".join(
+            ",".join(_UNQUOTED.sub(r'"\1"', cell) for cell in row if cell) for row in rows
+        )
+    text = _COMMENT_LINES.sub("", text)
+    return text if _START.match(text) else None
+
+
+def objects(text: str) -> Iterator[tuple[int, str]]:
+    """Yield each top-level object with its first line, be it on one line or on many."""
+    decoder, start, line = json.JSONDecoder(), 0, 1
+    while (gap := _GAP.match(text, start)) and gap.end() < len(text):
+        line += gap[0].count("\n")
+        try:
+            start = decoder.raw_decode(text, gap.end())[1]
+        except RecursionError:
+            raise ValueError(f"line {line}: the JSON is nested too deeply") from None
+        stored = text[gap.end() : start]
+        yield line, stored
+        line += stored.count("\n")
