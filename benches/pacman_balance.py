@@ -30,7 +30,7 @@ def main() -> None:
     header = ["players", "exit", "ghosts", *(f"{pool} walls" for pool in POOLS)]
     table("Per cent of 50 games: Pac-Man wins / the ghosts win / truncated", header, rows)
 
-    agents = ["alphabeta:depth=4", "alphabeta:depth=6", "mcts:simulations=400"]
+    agents = ["alphabeta:depth=2", "alphabeta:depth=4", "mcts:simulations=400"]
     games = [qg.Game("pacman", players=players) for players in (2, 3, 4)]
     table(
         "The defaults, 100 games",

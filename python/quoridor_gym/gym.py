@@ -199,7 +199,7 @@ class QuoridorVectorEnv(_Learner, VectorEnv[Any, Any, Any]):
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """Return, for each env, what `SyncVectorEnv.call` would. A shared method runs just once."""
         attribute = self.states if name == "state" else getattr(self, name)
-        result = attribute(*args, **kwargs) if inspect.ismethod(attribute) else attribute
+        result: Any = attribute(*args, **kwargs) if inspect.ismethod(attribute) else attribute
         by_env = name in ("state", "action_masks", "render") and result is not None
         return tuple(result) if by_env else (result,) * self.num_envs
 
