@@ -4,6 +4,7 @@ import gymnasium
 import numpy as np
 import torch
 from games import on_nine_games
+from tensordict.nn import TensorDictModule
 from torchrl.envs import GymWrapper, PettingZooWrapper
 from torchrl.modules import MaskedCategorical
 
@@ -33,10 +34,7 @@ def test_the_gymnasium_wrapper_takes_the_native_vector_env():
     )
     env = GymWrapper(envs, categorical_action_encoding=True)
     env.set_seed(0)
-    rollout = env.rollout(
-        30,
-        lambda data: data.set("action", data["action_mask"].int().argmax(-1)),
-        break_when_any_done=False,
-    )
+    policy = TensorDictModule(lambda mask: mask.int().argmax(-1), ["action_mask"], ["action"])
+    rollout = env.rollout(30, policy, break_when_any_done=False)
     assert torch.equal(rollout["next", "reward"] != 0, rollout["next", "done"])
     assert rollout["next", "done"].sum() >= 12
