@@ -2,8 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet
-# RLlib pins an older Gymnasium, so it lives in a folder that only its own tests put on the path.
+# RLlib pins an older Gymnasium, so Ray lives in a folder that only its own tests put on the path.
 RLLIB := $(abspath $(VENV))/rllib
+EXTRAS := $(VENV)/.extras-train,sb3,torchrl,notebook
 
 .PHONY: run test test-all lint bench notebooks
 
@@ -14,11 +15,11 @@ test: $(VENV)/.package $(VENV)/.group-test
 	cargo test --locked
 	$(BIN)/pytest
 
-test-all: test $(VENV)/.extras-sb3,torchrl,notebook $(VENV)/.group-browser $(VENV)/.rllib
-	$(BIN)/pytest tests/frameworks
-	PYTHONPATH=$(RLLIB) $(BIN)/pytest tests/rllib tests/test_gymnasium.py
+test-all: test $(EXTRAS) $(VENV)/.group-browser $(VENV)/.rllib
+	$(BIN)/pytest tests/training tests/frameworks
+	PYTHONPATH=$(RLLIB) $(BIN)/pytest tests/cluster tests/test_gymnasium.py
 
-lint: $(VENV)/.group-test $(VENV)/.group-lint $(VENV)/.extras-sb3,torchrl,notebook
+lint: $(VENV)/.group-test $(VENV)/.group-lint $(EXTRAS)
 	cargo fmt --check
 	PYO3_PYTHON=$(abspath $(BIN))/python cargo clippy --locked --all-targets --all-features -- -D warnings
 	$(BIN)/ruff format --check
@@ -30,7 +31,7 @@ bench: $(VENV)/.package $(VENV)/.group-bench
 	cargo bench --locked --quiet --bench walls
 	$(BIN)/python benches/peers.py
 
-notebooks: $(VENV)/.package $(VENV)/.extras-notebook
+notebooks: $(VENV)/.package $(VENV)/.extras-train,notebook
 	$(BIN)/jupyter lab notebooks
 
 # Dependency groups need pip 25.1.

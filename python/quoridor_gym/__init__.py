@@ -47,11 +47,12 @@ if _TYPE_CHECKING:
     from . import gym as gym
     from . import pettingzoo as pettingzoo
     from . import sb3 as sb3
+    from . import train as train
     from . import widget as widget
 else:
 
     def __getattr__(name: str) -> object:
         # Imported on first use, since some need an extra.
-        if name in ("drawing", "gym", "pettingzoo", "sb3", "widget"):
+        if name in ("drawing", "gym", "pettingzoo", "sb3", "train", "widget"):
             return _import_module(f"{__name__}.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

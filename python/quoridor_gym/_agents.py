@@ -1,5 +1,7 @@
 """Agents: the built-in ones, and users' own policies."""
 
+import os
+import re
 import reprlib
 from collections.abc import Callable, Iterable
 from typing import Any, Protocol, runtime_checkable
@@ -8,9 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _checks, _core
+from ._files import PathLike
+from ._game import Game
 from ._state import State, handles, listed
 
 _PICKLE_VERSION = 1
+_BUILT_IN = ("random", "greedy", "alphabeta", "mcts")
+_SIMULATIONS = 64
 
 
 @runtime_checkable
@@ -26,7 +32,7 @@ class Agent(Protocol):
 
 
 Policy = Callable[[NDArray[Any], NDArray[np.bool_]], ArrayLike]
-AgentLike = str | Agent | Policy
+AgentLike = PathLike | Agent | Policy
 
 
 def agent(
@@ -34,6 +40,7 @@ def agent(
     *,
     seed: int | None = None,
     threads: int | None = None,
+    simulations: int | None = None,
     dtype: DTypeLike = "float32",
     distances: bool = True,
 ) -> Agent:
@@ -41,17 +48,25 @@ def agent(
 
     Args:
         spec: `"random"`, `"greedy"`, `"alphabeta:depth=4"`, `"alphabeta:ms=100"` or
-            `"mcts:simulations=800"`; or `policy(obs, mask) -> actions`, which takes arrays of
-            shape `(n, planes, height, width)` and `(n, num_actions)`; or an `Agent`, which is
-            returned as it is.
+            `"mcts:simulations=800"`; or `"pretrained"`, or the path of a checkpoint or a run,
+            each of which may end in `:simulations=N`; or `policy(obs, mask) -> actions`, which
+            takes arrays of shape `(n, planes, height, width)` and `(n, num_actions)`; or an
+            `Agent`, which is returned as it is.
         seed: Makes a built-in agent's choices repeatable, unless it is limited by time.
         threads: How many threads a built-in agent shares the states among; by default, all cores
             for one that searches. Its choices never depend on it.
+        simulations: For each move of a trained agent: 64 by default, and 0 for no search.
         dtype: That of the observations which a policy gets.
         distances: Whether those have the distance maps.
     """
     seed, threads = _checks.seed(seed), _checks.threads(threads)
     dtype, distances = _checks.dtype(dtype), _checks.flag("distances", distances)
+    if isinstance(spec, os.PathLike) or (
+        isinstance(spec, str) and spec.partition(":")[0].strip() not in _BUILT_IN
+    ):
+        return _trained(spec, simulations)
+    if simulations is not None:
+        raise ValueError("simulations is only for a pretrained agent or a checkpoint")
     if isinstance(spec, str):
         return BuiltIn(spec, seed, threads)
     if isinstance(spec, Agent):
@@ -61,6 +76,39 @@ def agent(
     raise TypeError(
         f"an agent must be a name, a policy(obs, mask) or an Agent, not {reprlib.repr(spec)}"
     )
+
+
+def _trained(spec: PathLike, simulations: int | None) -> Agent:
+    name = path = os.fspath(spec)
+    if isinstance(spec, str) and (found := re.fullmatch(r"(.*):\s*simulations\s*=(.*)", spec)):
+        path, count = found[1], found[2].strip()
+        if simulations is not None or not re.fullmatch("[0-9]{1,9}", count):
+            raise ValueError(f"simulations must be one whole number, in {reprlib.repr(spec)}")
+        simulations = int(count)
+    elif simulations is not None:
+        name = f"{name}:simulations={simulations}"
+    simulations = _SIMULATIONS if simulations is None else simulations
+    if path == "pretrained" and isinstance(spec, str):
+        from .train._pretrained import Pretrained
+
+        return Pretrained(name, simulations)
+    if not os.path.exists(os.path.expanduser(path)):
+        raise ValueError(
+            f"there is no agent {path[:200]!r}, and no file or folder of that name:"
+            f" try {', '.join(_BUILT_IN)}, pretrained or the path of a run"
+        )
+    from .train import NetworkAgent
+
+    loaded = NetworkAgent.load(path, simulations)
+    loaded.name = name
+    return loaded
+
+
+def seated_at(game: Game, player: Agent) -> Agent:
+    """Return an agent, but refuse one that was trained for another game before play begins."""
+    if check := getattr(player, "_check_game", None):
+        check(game)
+    return player
 
 
 def name_of(player: Agent) -> str:

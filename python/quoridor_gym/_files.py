@@ -46,6 +46,12 @@ def _decode(data: bytes) -> str:
         return data.decode("cp1252")
 
 
+def remove_drafts(folder: Path) -> None:
+    """Delete what `write_atomically` left behind in a process that was killed."""
+    for draft in folder.glob(f".{'[0-9a-f]' * 16}.tmp"):
+        draft.unlink()
+
+
 def write_atomically(path: PathLike, chunks: Iterable[bytes]) -> None:
     """Write a file so that, whatever happens, it is either whole or as it was."""
     target = Path(path).resolve()

@@ -87,13 +87,14 @@ def mcts(
     game, seed, threads = states[0].game, _checks.seed(seed), _checks.threads(threads)
     search = _core.Search(game._core, handles(states), json.dumps(options), seed, threads)
     while (leaves := search.leaves(*encoding)) is not None:
-        search.advance(*_evaluate(evaluator, *leaves, game.players))
+        search.advance(*checked_evaluation(evaluator, *leaves, game.players))
     return SearchResult(*search.conclude())
 
 
-def _evaluate(
+def checked_evaluation(
     evaluator: Evaluator, obs: NDArray[Any], mask: NDArray[np.bool_], players: int
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Return an evaluator's logits and values, if they are fit to use."""
     try:
         answer = evaluator(obs, mask.copy())
     except Exception as error:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _checks, _core
-from ._agents import Agent, AgentLike, BuiltIn, actions_of, agent
+from ._agents import Agent, AgentLike, BuiltIn, actions_of, agent, seated_at
 from ._batch import Seeds, batch_options, reset_arguments
 from ._game import Game
 from ._state import State
@@ -142,6 +142,6 @@ def _lineups(
         del specs[learner]
     # One agent for each distinct spec, so that a policy in several seats shares its calls.
     made = {id(spec): agent(spec, dtype=dtype, distances=distances) for spec in specs}
-    players: list[Agent | None] = [made[id(spec)] for spec in specs]
+    players: list[Agent | None] = [seated_at(game, made[id(spec)]) for spec in specs]
     rest = len(specs) == game.players
     return [[*players[:seat], None, *players[seat + rest :]] for seat in range(game.players)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from . import _checks
-from ._agents import Agent, AgentLike, actions_of, advance, agent, name_of
+from ._agents import Agent, AgentLike, actions_of, advance, agent, name_of, seated_at
 from ._arena import draw_lots
 from ._batch import as_game, ply_cap
 from ._core import IllegalMoveError
@@ -40,10 +40,10 @@ class Sitting:
         if len(players) < game.players:
             players = [players[side] for side in game.sides]
         self._agents: list[Agent | None] = [
-            None if spec == HUMAN else agent(spec, seed=int(rng.integers(2**63)))
+            None if spec == HUMAN else seated_at(game, agent(spec, seed=int(rng.integers(2**63))))
             for spec in players
         ]
-        self._adviser = agent(hint, seed=int(rng.integers(2**63)))
+        self._adviser = seated_at(game, agent(hint, seed=int(rng.integers(2**63))))
         self.moves: list[str] = []
         usual = [
             name_of(player) if player else name

@@ -8,15 +8,13 @@ from gymnasium import spaces
 from . import _adapting, _checks, _extras
 from ._batch import BatchEnv
 from ._game import Game
-from ._state import State
+from ._state import PASS, State
 
 with _extras.needs("pettingzoo"):
     from pettingzoo import AECEnv
     from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 __all__ = ["env", "raw_env"]
-
-_PASS = 8
 
 
 def env(game: Game | str = "classic", **options: Any) -> "AECEnv[str, Any, Any]":
@@ -91,7 +89,7 @@ class raw_env(AECEnv[str, Any, Any]):  # type: ignore[misc]
         """Return the board as an agent sees it, and its action mask."""
         seat = self.possible_agents.index(_checks.choice("agent", agent, self.possible_agents))
         position = self.position
-        mask = self._mask if seat == position.player else np.arange(len(self._mask)) == _PASS
+        mask = self._mask if seat == position.player else np.arange(len(self._mask)) == PASS
         return {
             "observation": position.observation(seat, **self._encoding),
             "action_mask": mask.astype(np.int8),

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from .. import __version__
 from .._tables import printable
-from . import arena, bench, perft, play, show, solve
+from . import arena, bench, perft, play, show, solve, train
 
 
 class _Parser(argparse.ArgumentParser):
@@ -18,10 +18,10 @@ class _Parser(argparse.ArgumentParser):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
-    parser = _Parser(prog="quoridor-gym", description="Play, show, solve and measure Quoridor.")
+    parser = _Parser(prog="quoridor-gym", description="Train on, play and solve Quoridor.")
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (play, show, arena, solve, perft, bench):
+    for module in (train, play, show, arena, solve, perft, bench):
         about = module.__doc__ or ""
         command = commands.add_parser(
             module.__name__.rpartition(".")[2],

@@ -34,7 +34,7 @@ def configure(parser: ArgumentParser) -> None:
         "agents",
         nargs="+",
         metavar="[VARIANT] AGENT",
-        help="random, greedy, alphabeta:depth=N, alphabeta:ms=N or mcts:simulations=N",
+        help=flags.AGENTS,
     )
     parser.add_argument(
         "--games", type=int, default=200, metavar="N", help="in each match (default: 200)"

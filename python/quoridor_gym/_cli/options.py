@@ -9,6 +9,10 @@ from .. import _core
 from .._game import Game
 from .._state import State
 
+AGENTS = (
+    "random, greedy, alphabeta:depth=N, alphabeta:ms=N, mcts:simulations=N, pretrained,"
+    " or the path of a run"
+)
 _GAME_OPTIONS = (
     "players",
     "size",

@@ -25,7 +25,7 @@ def configure(parser: ArgumentParser) -> None:
         "--opponent",
         default=OPPONENT,
         metavar="AGENT",
-        help="plays the other seats (default: %(default)s)",
+        help=f"plays the other seats: {flags.AGENTS} (default: %(default)s)",
     )
     parser.add_argument(
         "--agents", nargs="+", metavar="AGENT", help="one for each seat instead; human for a person"

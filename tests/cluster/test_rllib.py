@@ -1,11 +1,8 @@
 """RLlib on a local Ray cluster. `make test-all` runs this with the Gymnasium that RLlib pins."""
 
-import subprocess
-import sys
 from pathlib import Path
 
-# Ray may probe outside addresses as it starts, so on Linux it gets a network with only loopback.
-OFFLINE = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
+from offline import python
 
 RETURNS = """
 import collections, itertools
@@ -21,13 +18,6 @@ for variant, players in itertools.product(["classic", "junior", "pacman"], [2, 3
     earned = [totals[name] for name in inner.possible_agents]
     print(inner.position.is_over and earned == inner.position.returns().tolist())
 """
-
-
-def python(*arguments):
-    command = [*(OFFLINE if sys.platform == "linux" else []), sys.executable, *arguments]
-    result = subprocess.run(command, capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
-    return result.stdout
 
 
 def test_the_example_trains_on_two_env_runners_without_an_illegal_action():

@@ -1,0 +1,12 @@
+"""Gumbel AlphaZero for every variant, and the agents that it makes. Needs the `train` extra."""
+
+from .._extras import needs
+
+with needs("train"):
+    from ._agent import NetworkAgent
+    from ._loop import train
+    from ._network import Network
+    from ._run import Run
+    from ._settings import Settings
+
+__all__ = ["Network", "NetworkAgent", "Run", "Settings", "train"]

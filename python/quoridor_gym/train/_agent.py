@@ -1,0 +1,184 @@
+"""A network as an agent, and its checkpoint."""
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import torch
+from numpy.typing import DTypeLike, NDArray
+from torch import nn
+
+from .. import _checks
+from .._batch import as_game
+from .._files import PathLike, write_atomically
+from .._game import Game
+from .._mcts import MAX_SIMULATIONS, checked_evaluation, mcts
+from .._state import State, listed
+from ._evaluator import Device, Evaluator, pick_device
+from ._network import Network
+from ._tensors import pack, set_weights, unpacked, weights_of
+
+MAX_CHECKPOINT_MIB = 4096
+# Below 1, so that a winner gets on with it.
+DISCOUNT = 0.99
+_PICKLE_VERSION = 1
+
+
+class NetworkAgent:
+    """Plays one game with a network. Its choices use no randomness.
+
+    Args:
+        game: A `Game`, or a variant's name.
+        network: Maps observations to logits, `(b, num_actions)`, and values, `(b, players)`.
+        simulations: Of Gumbel search, for each move. With 0 it plays the likeliest move.
+        device: By default the accelerator, if there is one. The network is moved there.
+        dtype: That of the observations which the network takes.
+        distances: Whether those have the distance maps.
+
+    Attributes:
+        game: The game.
+        network: The network.
+        name: What tables and records call it.
+    """
+
+    def __init__(
+        self,
+        game: Game | str,
+        network: nn.Module,
+        simulations: int = 64,
+        *,
+        device: Device = None,
+        dtype: DTypeLike = "float32",
+        distances: bool = True,
+    ) -> None:
+        self.game, self.network = as_game(game), _checks.instance("network", network, nn.Module)
+        self.name = type(network).__name__
+        self._simulations = _checks.integer("simulations", simulations, 0, MAX_SIMULATIONS)
+        self._encoding: dict[str, Any] = {
+            "dtype": _checks.dtype(dtype),
+            "distances": _checks.flag("distances", distances),
+        }
+        self._evaluator = Evaluator(network, pick_device(device))
+
+    @classmethod
+    def load(
+        cls,
+        path: PathLike,
+        simulations: int = 64,
+        *,
+        network: nn.Module | None = None,
+        device: Device = None,
+    ) -> Self:
+        """Read a checkpoint, or the newest in a run's folder.
+
+        A checkpoint holds no code, so one of your own `nn.Module` needs a `network` to fill.
+        """
+        file = Path(path).expanduser()
+        if file.is_dir():
+            if not (found := checkpoints(file)):
+                raise FileNotFoundError(f"there is no checkpoint in {file}")
+            file = found[-1]
+        if file.stat().st_size > MAX_CHECKPOINT_MIB << 20:
+            raise ValueError(f"{file} is larger than the limit of {MAX_CHECKPOINT_MIB} MiB")
+        agent = cls.__new__(cls)
+        agent._read(file.read_bytes(), str(file), simulations, network, device)
+        agent.name = os.fspath(path)
+        return agent
+
+    def save(self, path: PathLike) -> None:
+        """Write a checkpoint, atomically: safetensors, with the game and the planes inside."""
+        write_atomically(path, [self._checkpoint()])
+
+    def act(self, states: Iterable[State]) -> NDArray[np.int64]:
+        """Return a legal action id for each state, shape `(n,)`."""
+        states = listed(states)
+        if not states:
+            return np.zeros(0, np.int64)
+        game = states[0].game
+        self._check_game(game)
+        if self._simulations:
+            options = {"noise": False, "discount": DISCOUNT, **self._encoding}
+            return mcts(states, self._evaluator, self._simulations, **options).actions
+        obs, mask = game.observe(states, **self._encoding), game.action_masks(states)
+        logits, _ = checked_evaluation(self._evaluator, obs, mask, game.players)
+        return np.where(mask, logits.clip(min=-1e38), -np.inf).argmax(axis=1).astype(np.int64)
+
+    def evaluate(
+        self, obs: NDArray[Any], mask: NDArray[np.bool_]
+    ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """Return the network's logits and values. This is an evaluator for `qg.mcts`."""
+        return self._evaluator(obs, mask)
+
+    def _check_game(self, game: Game) -> None:
+        if game != self.game and not same_rules(game, self.game):
+            raise ValueError(f"{self.name} was trained for {self.game!r}, not {game!r}")
+
+    def _planes(self) -> list[tuple[str, int]]:
+        return self.game._core.planes(self._encoding["distances"])
+
+    def _checkpoint(self) -> bytes:
+        network = self.network
+        shape = (
+            {"channels": network.channels, "blocks": network.blocks}
+            if type(network) is Network
+            else type(network).__qualname__
+        )
+        header = {"planes": self._planes(), **self._encoding, "network": shape}
+        return pack(self.game, header, weights_of(network))
+
+    def _read(
+        self, data: bytes, name: str, simulations: int, network: nn.Module | None, device: Device
+    ) -> None:
+        with unpacked(data, name) as (game, header, weights):
+            shape, dtype, distances = header["network"], header["dtype"], header["distances"]
+            if network is None and isinstance(shape, str):
+                raise ValueError(
+                    f"it holds the weights of a {shape!r}, and no code:"
+                    " give qg.train.NetworkAgent.load such a network to fill"
+                )
+            if network is None:
+                with torch.random.fork_rng(devices=[]):
+                    network = Network(game, **shape, distances=distances)
+            NetworkAgent.__init__(
+                self, game, network, simulations, device=device, dtype=dtype, distances=distances
+            )
+            if [tuple(plane) for plane in header["planes"]] != self._planes():
+                raise ValueError(f"its planes are not those of {game!r}")
+            set_weights(network, weights)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            "version": _PICKLE_VERSION,
+            "checkpoint": self._checkpoint(),
+            "network": None if type(self.network) is Network else self.network,
+            "simulations": self._simulations,
+            "name": self.name,
+        }
+
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        _checks.version("agent pickle", stored, _PICKLE_VERSION)
+        self._read(stored["checkpoint"], "a pickle", stored["simulations"], stored["network"], None)
+        self.name = stored["name"]
+
+    def __repr__(self) -> str:
+        return f"<{self.name} for {self.game!r}, with {self._simulations} simulations>"
+
+
+def same_rules(one: Game, other: Game) -> bool:
+    """Return whether two games differ at most in who starts, which a network never sees."""
+    rules = [json.loads(game.to_json()) | {"first_player": None} for game in (one, other)]
+    return bool(rules[0] == rules[1])
+
+
+def checkpoints(folder: Path) -> list[Path]:
+    """Return a run's checkpoints, oldest first."""
+    numbered = [
+        (int(found[1]), file)
+        for file in folder.glob("checkpoint-*.safetensors")
+        if (found := re.fullmatch(r"checkpoint-([0-9]+)", file.stem))
+    ]
+    return [file for _, file in sorted(numbered)]

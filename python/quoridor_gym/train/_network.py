@@ -1,0 +1,125 @@
+"""One residual network for every variant and number of players."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from .. import _checks
+from .._batch import as_game
+from .._game import Game
+from .._state import PASS
+
+MAX_CHANNELS = 512
+MAX_BLOCKS = 40
+_STEPS = PASS + 1
+_HIDDEN = 96
+
+
+class Network(nn.Module):
+    """The default network. It takes observations of either dtype.
+
+    Args:
+        game: A `Game`, or a variant's name.
+        channels: The width of the trunk.
+        blocks: How many residual blocks it has.
+        distances: Whether the observations have the distance maps.
+    """
+
+    def __init__(
+        self, game: Game | str, channels: int = 32, blocks: int = 3, *, distances: bool = True
+    ) -> None:
+        super().__init__()
+        game = as_game(game)
+        self.channels = _checks.integer("channels", channels, 1, MAX_CHANNELS)
+        self.blocks = _checks.integer("blocks", blocks, 1, MAX_BLOCKS)
+        self._players, self._mover = game.players, game.plane_names.index("mover")
+        self.features = _Features(game, _checks.flag("distances", distances))
+        planes, counts = self.features(torch.zeros(1, *game._shape(distances)))
+        self.summary = _mlp(counts.shape[1], channels)
+        self.stem = _Conv(planes.shape[1], channels)
+        self.trunk = nn.Sequential(*(_Block(channels) for _ in range(blocks)))
+        self.walls = nn.Linear(channels, 2)
+        self.steps = nn.Linear(channels, _STEPS)
+        self.outcome = _mlp((game.players + 2) * channels, 2 * game.players)
+        # At first a step is as likely as a wall, or early games would be all walls and no race.
+        nn.init.constant_(self.steps.bias, math.log((game.num_actions - _STEPS) / 3))
+
+    def forward(self, obs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Return the logits, the values, and a guess at each seat's distance when the game ends.
+
+        The logits are `(b, num_actions)`; the others `(b, players)`, in turn order from the mover.
+        """
+        planes, counts = self.features(obs)
+        summary = self.summary(counts)
+        board = self.trunk(self.stem(planes).add_(summary[:, :, None, None]).relu_())
+        squares = board.permute(0, 2, 3, 1)
+        flat, marks = squares.flatten(1, 2), obs.flatten(2).float()
+        # A wall's logit is read where the wall would stand, and a step's under the mover.
+        walls = self.walls(squares)[:, :-1, :-1].permute(0, 3, 1, 2).flatten(1)
+        steps = self.steps((marks[:, self._mover, None] @ flat)[:, 0])
+        under_pawns = (marks[:, : self._players] @ flat).flatten(1)
+        values, ends = self.outcome(torch.cat([under_pawns, flat.mean(1), summary], 1)).chunk(2, 1)
+        return torch.cat([steps, walls], 1), values.float().tanh(), ends
+
+
+class _Features(nn.Module):
+    """Rescales the planes: a race turns on one step, which is a tiny part of a map's range."""
+
+    def __init__(self, game: Game, distances: bool) -> None:
+        super().__init__()
+        self._players, self._maps = game.players, len(set(game.sides)) if distances else 0
+        self._farthest = 2 * (game.width + game.height)
+        scales = torch.tensor([float(scale) for _, scale in game._core.planes(distances)])
+        squares = torch.cartesian_prod(torch.arange(game.height), torch.arange(game.width)).float()
+        self._scales = nn.Buffer(scales[:, None, None], persistent=False)
+        self._apart = nn.Buffer(torch.cdist(squares, squares, p=1), persistent=False)
+
+    def forward(self, obs: Tensor) -> tuple[Tensor, Tensor]:
+        """Return planes for the trunk, and numbers that describe the whole board."""
+        if obs.dtype == torch.uint8:
+            obs = (obs / self._scales).clamp_(max=1)
+        pieces, maps = obs.split([obs.shape[1] - self._maps, self._maps], 1)
+        maps = (maps * self._scales[-1]).clamp_(max=self._farthest)
+        at_pawns = (obs[:, : self._players, None] * maps[:, None]).sum((3, 4))
+        own = at_pawns.diagonal(dim1=1, dim2=2)
+        further = maps - own[:, :, None, None]
+        # Positive on squares that cannot lie on a pawn's shortest paths.
+        detour = further + (obs[:, : self._maps].flatten(2) @ self._apart).view_as(maps)
+        on_board = torch.ones_like(obs[:, :1])
+        planes = [pieces, maps / 8, further.clamp(-2, 2) / 2, 1 - detour.clamp(0, 2) / 2, on_board]
+        leads = (own - own.mean(1, keepdim=True)).clamp_(-4, 4)
+        return (
+            torch.cat(planes, 1).contiguous(memory_format=torch.channels_last),
+            torch.cat([4 * obs.mean((2, 3)), at_pawns.flatten(1) / 8, leads], 1),
+        )
+
+
+class _Conv(nn.Module):
+    """A 3×3 convolution whose weights are one matrix, as Muon needs, laid out channels last."""
+
+    def __init__(self, inputs: int, outputs: int, gain: float = 1.0) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.randn(outputs, 9 * inputs) * gain / (9 * inputs) ** 0.5)
+        self.bias = nn.Parameter(torch.zeros(outputs))
+
+    def forward(self, board: Tensor) -> Tensor:
+        kernel = self.weight.unflatten(1, (3, 3, -1)).permute(0, 3, 1, 2)
+        return F.conv2d(board, kernel, self.bias, padding=1)
+
+
+class _Block(nn.Module):
+    """Starts near the identity, and so needs no normalisation."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.first, self.second = _Conv(channels, channels, 1.4), _Conv(channels, channels, 0.2)
+
+    def forward(self, board: Tensor) -> Tensor:
+        change: Tensor = self.second(self.first(board).relu_())
+        return change.add_(board).relu_()
+
+
+def _mlp(inputs: int, outputs: int) -> nn.Module:
+    return nn.Sequential(nn.Linear(inputs, _HIDDEN), nn.ReLU(), nn.Linear(_HIDDEN, outputs))

@@ -1,0 +1,46 @@
+"""The agents that come with the package."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _checks
+from .._game import Game
+from .._state import State, listed
+from ._agent import NetworkAgent, same_rules
+
+_PICKLE_VERSION = 1
+
+
+class Pretrained:
+    """Plays each game with that game's own network."""
+
+    def __init__(self, name: str, simulations: int) -> None:
+        self.name, self._simulations = name, simulations
+        files = sorted(Path(__file__).with_name("pretrained").glob("*.safetensors"))
+        self._agents = [NetworkAgent.load(file, simulations) for file in files]
+
+    def act(self, states: Iterable[State]) -> NDArray[np.int64]:
+        """Return a legal action id for each state, shape `(n,)`."""
+        states = listed(states)
+        return self._check_game(states[0].game).act(states) if states else np.zeros(0, np.int64)
+
+    def _check_game(self, game: Game) -> NetworkAgent:
+        for agent in self._agents:
+            if same_rules(agent.game, game):
+                return agent
+        known = ", ".join(repr(agent.game) for agent in self._agents)
+        raise ValueError(f"there is no pretrained agent for {game!r}, only for {known}")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"version": _PICKLE_VERSION, "arguments": [self.name, self._simulations]}
+
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        _checks.version("agent pickle", stored, _PICKLE_VERSION)
+        Pretrained.__init__(self, *stored["arguments"])
+
+    def __repr__(self) -> str:
+        return f"agent({self.name!r})"

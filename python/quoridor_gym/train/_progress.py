@@ -1,0 +1,66 @@
+"""How far a run has come, and the metrics that say so."""
+
+import math
+import time
+from collections import Counter
+
+from ._run import Metrics
+from ._self_play import Harvest
+
+_REPORTS_A_RUN = 10
+_MOST_SECONDS_UNSAVED = 60
+
+
+class Progress:
+    """Counts on from the last row of metrics, towards whichever limit comes first."""
+
+    def __init__(self, last: Metrics, minutes: float | None, games: int | None) -> None:
+        self._limits = minutes or math.inf, games or math.inf
+        self._start = time.monotonic() - 60 * last.get("minutes", 0)
+        self._totals = Counter(
+            {name: int(last.get(name, 0)) for name in ("games", "positions", "worker_starts")}
+        )
+        self._begin_period()
+
+    @property
+    def share(self) -> float:
+        """From 0 to 1."""
+        return min(max(self._minutes / self._limits[0], self._totals["games"] / self._limits[1]), 1)
+
+    def is_report_due(self) -> bool:
+        """Return whether a tenth of the run, or a minute, has passed since the last row."""
+        share, seconds = self.share - self._period[0], 60 * (self._minutes - self._period[1])
+        return share >= 1 / _REPORTS_A_RUN or seconds >= _MOST_SECONDS_UNSAVED
+
+    def played(self, harvest: Harvest) -> None:
+        """Count some self-play."""
+        self._totals.update(
+            games=len(harvest.games), positions=harvest.searched, worker_starts=harvest.is_first
+        )
+        self._play.append((harvest.searched, harvest.seconds, harvest.network_seconds))
+
+    def learnt(self, positions: int, seconds: float, losses: tuple[float, float]) -> None:
+        """Count a step of the optimiser."""
+        self._steps.append((positions, seconds, *losses))
+
+    def row(self) -> Metrics:
+        """Return the totals, and the rates and losses since the last row."""
+        row: Metrics = {"minutes": self._minutes, **self._totals}
+        if self._play:
+            searched, seconds, in_network = map(sum, zip(*self._play, strict=True))
+            row |= {"worker_rate": searched / seconds, "outside_network": 1 - in_network / seconds}
+        if steps := len(self._steps):
+            positions, seconds, policy, value = map(sum, zip(*self._steps, strict=True))
+            row |= {"learner_rate": positions / seconds}
+            row |= {"policy_loss": policy / steps, "value_loss": value / steps}
+        self._begin_period()
+        return row
+
+    @property
+    def _minutes(self) -> float:
+        return (time.monotonic() - self._start) / 60
+
+    def _begin_period(self) -> None:
+        self._period = self.share, self._minutes
+        self._play: list[tuple[float, ...]] = []
+        self._steps: list[tuple[float, ...]] = []

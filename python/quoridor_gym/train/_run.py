@@ -1,0 +1,56 @@
+"""A run's folder, as its user reads it."""
+
+import json
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from .._files import PathLike
+from ._agent import NetworkAgent
+
+METRICS = "metrics.jsonl"
+
+Metrics = dict[str, float]
+
+
+class Run:
+    """What `train` has written to a folder, whether or not it is still running.
+
+    Attributes:
+        folder: The folder. `qg.agent(run.folder)` plays its newest checkpoint.
+    """
+
+    def __init__(self, folder: PathLike) -> None:
+        self.folder = Path(folder).expanduser()
+        if not (self.folder / METRICS).is_file():
+            raise FileNotFoundError(f"there is no run in {self.folder}")
+
+    @property
+    def metrics(self) -> list[Metrics]:
+        """One row for each report, oldest first."""
+        return [json.loads(line) for line in (self.folder / METRICS).read_bytes().splitlines()]
+
+    def agent(self, simulations: int = 64) -> NetworkAgent:
+        """Return the newest checkpoint as an agent."""
+        return NetworkAgent.load(self.folder, simulations)
+
+    def plot(self) -> Figure:
+        """Return the learning curves."""
+        figure, metrics = Figure(figsize=(10, 3), layout="tight"), self.metrics
+        titles = {
+            "score": "Wins against greedy, with no search",
+            "policy_loss": "Policy loss",
+            "value_loss": "Value loss",
+        }
+        for axes, (name, title) in zip(figure.subplots(1, 3), titles.items(), strict=True):
+            rows = [row for row in metrics if name in row]
+            axes.plot([row["minutes"] for row in rows], [row[name] for row in rows], marker=".")
+            axes.set(title=title, xlabel="minutes", ylim=(0, 1.02) if name == "score" else None)
+            axes.grid(alpha=0.3)
+        return figure
+
+    def _repr_png_(self) -> bytes:
+        return (self.folder / "curve.png").read_bytes()
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.folder)!r})"

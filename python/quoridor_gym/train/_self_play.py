@@ -1,0 +1,166 @@
+"""Games of a network against itself, as positions to learn from."""
+
+import time
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import nn
+
+from .._batch import BatchEnv
+from .._game import Game
+from .._mcts import mcts
+from .._solve import solve
+from .._state import State
+from ._agent import DISCOUNT
+from ._evaluator import Evaluator
+from ._replay import Positions
+from ._settings import Settings
+from ._tensors import Tensors
+
+_PLIES_A_CALL = 8
+# The solver's work grows with the square of this, and soon passes the search's.
+_MOST_SQUARES_TO_SOLVE = 100
+# Solved plies are easy, and would crowd out the rest.
+_SOLVED_PLIES_KEPT = 0.25
+
+
+class Harvest(NamedTuple):
+    """What one call to `SelfPlay.play` gave."""
+
+    games: list[Positions]
+    searched: int
+    seconds: float
+    network_seconds: float
+    is_first: bool
+
+
+class _Ply(NamedTuple):
+    state: State
+    policy: NDArray[np.float32]
+    values: NDArray[np.float32]
+    """By seat."""
+
+
+def ply_limit(game: Game) -> int:
+    """Return a cap far below the usual one, to waste little on games that go nowhere."""
+    return 4 * game.players * (game.width + game.height)
+
+
+class SelfPlay:
+    """Keeps `num_envs` games in flight from one call to the next."""
+
+    def __init__(
+        self, game: Game, network: nn.Module, settings: Settings, device: torch.device
+    ) -> None:
+        self._game, self._settings, self._evaluator = game, settings, Evaluator(network, device)
+        options: dict[str, Any] = {
+            "max_plies": settings.opening_plies + ply_limit(game),
+            "autoreset": "disabled",
+            "dtype": "uint8",
+            "distances": False,
+        }
+        self._env = BatchEnv(game, settings.num_envs, **options)
+        self._openers = [
+            BatchEnv(game, opening_plies=plies, **options)
+            for plies in range(settings.opening_plies + 1)
+        ]
+        is_duel = game.players == 2 and all(game.goals)
+        is_small = game.width * game.height <= _MOST_SQUARES_TO_SOLVE
+        self._solves = settings.exact_endings and is_duel and is_small
+        self._plies: list[list[_Ply]] = []
+
+    def play(self, weights: Tensors, seed: int) -> Harvest:
+        """Play a few plies of every game with these weights."""
+        start, self._evaluator.seconds = time.perf_counter(), 0
+        self._evaluator.network.load_state_dict(weights)
+        self._rng = np.random.default_rng(seed)
+        if is_first := not self._plies:
+            self._plies = [[] for _ in range(self._env.num_envs)]
+            self._env.set_states([self._opening() for _ in self._plies])
+        games = [game for _ in range(_PLIES_A_CALL) for game in self._step()]
+        searched, seconds = _PLIES_A_CALL * self._env.num_envs, time.perf_counter() - start
+        return Harvest(games, searched, seconds, self._evaluator.seconds, is_first)
+
+    def _step(self) -> list[Positions]:
+        """Play a ply of every game, and return the games that end."""
+        states, settings = self._env.states(), self._settings
+        found = mcts(
+            states,
+            self._evaluator,
+            settings.simulations,
+            seed=self._seed(),
+            threads=1,
+            candidates=max(settings.simulations // 2, 2),
+            discount=DISCOUNT,
+            dtype=settings.dtype,
+            distances=settings.distances,
+        )
+        by_seat = _rotated(found.values, [-state.player for state in states])
+        for plies, *ply in zip(self._plies, states, found.policy, by_seat, strict=True):
+            plies.append(_Ply(*ply))
+        _, _, terminated, truncated, _ = self._env.step(found.actions)
+        ended = {
+            env: self._positions(self._plies[env], state)
+            for env, state in enumerate(self._env.states())
+            if terminated[env] or truncated[env] or self._is_solvable(state)
+        }
+        for env in ended:
+            self._plies[env] = []
+        self._env.set_states([self._opening() for _ in ended], list(ended))
+        return list(ended.values())
+
+    def _positions(self, plies: list[_Ply], last: State) -> Positions:
+        """Return the targets of a game that the search left at `last`."""
+        solved: list[_Ply] = []
+        if self._is_solvable(last):
+            solved, outcome, last = self._solved_ending(last)
+        else:
+            outcome = last.returns() if last.is_over else plies[-1].values
+        # TD(λ): each search's values, blended with all that came after.
+        for ply in reversed(plies):
+            ply.values[:] += self._settings.td_lambda * (DISCOUNT * outcome - ply.values)
+            outcome = ply.values
+        states, policies, values = zip(*plies, *solved, strict=True)
+        game, movers = self._game, [state.player for state in states]
+        ends = np.array([np.inf if steps is None else steps for steps in last.distances])
+        ends = (ends / game.height).clip(max=3).astype(np.float32)
+        return Positions(
+            game.observe(states, dtype="uint8", distances=self._settings.distances),
+            game.action_masks(states),
+            np.array(policies, np.float16),
+            _rotated(np.array(values), movers),
+            _rotated(ends[None], movers),
+        )
+
+    def _is_solvable(self, state: State) -> bool:
+        return self._solves and not state.is_over and not any(state.walls_left)
+
+    def _solved_ending(self, state: State) -> tuple[list[_Ply], NDArray[np.float32], State]:
+        """Return some plies of best play, the exact values of `state`, and the last position."""
+        solution, plies = solve(state, progress=False), []
+        returns = np.array(self._game._core.returns(solution.winner), np.float32)
+        length = solution.plies or 0
+        for to_go in range(length, 0, -1):
+            best = [state.action_id(move) for move in solution.at(state).best_moves]
+            if to_go == length or self._rng.random() < _SOLVED_PLIES_KEPT:
+                policy = np.zeros(self._game.num_actions, np.float32)
+                policy[best] = 1 / len(best)
+                plies.append(_Ply(state, policy, returns * DISCOUNT**to_go))
+            state = state.play(best[self._rng.integers(len(best))])
+        return plies, returns * DISCOUNT**length, state
+
+    def _opening(self) -> State:
+        opener = self._openers[int(len(self._openers) * self._rng.random() ** 2)]
+        opener.reset(seed=self._seed())
+        return opener.states()[0]
+
+    def _seed(self) -> int:
+        return int(self._rng.integers(2**63))
+
+
+def _rotated(values: NDArray[np.float32], seats: list[int]) -> NDArray[np.float32]:
+    """Turn each row of values so that it starts at its seat."""
+    players = values.shape[1]
+    return np.take_along_axis(values, np.add.outer(seats, np.arange(players)) % players, axis=1)

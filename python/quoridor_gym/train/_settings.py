@@ -1,0 +1,60 @@
+"""The trainer's hyperparameters."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from .. import _checks
+from .._mcts import MAX_SIMULATIONS
+from ._network import MAX_BLOCKS, MAX_CHANNELS
+
+_CHECKS: dict[Any, Any] = {int: _checks.integer, float: _checks.real, bool: _checks.flag}
+
+
+def _within(default: float, least: float, most: float) -> Any:
+    return field(default=default, metadata={"bounds": (least, most)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How to train. The defaults suit a run of minutes on a CPU.
+
+    Attributes:
+        channels: The width of the default network.
+        blocks: Its depth.
+        dtype: That of the observations which the network takes.
+        distances: Whether those have the distance maps.
+        num_envs: The games that each worker runs at once, and so its batch size.
+        simulations: For each move of self-play.
+        opening_plies: Each game opens with up to this many random plies, and mostly far fewer.
+        exact_endings: Let the solver finish a race of two once no walls are in hand.
+        td_lambda: From 0, where a value's target is its own search's, to 1, where it is the result.
+        mirror: Swap left and right in half of each batch, where that is a symmetry.
+        ends_weight: The weight of the loss on each seat's distance at the end of the game.
+        window: How many of the latest positions are kept to learn from.
+        reuse: Positions learnt from, for each one searched.
+        batch_size: Positions in each step of the optimiser.
+        learning_rate: At its peak. Over the second half of a run it falls to a tenth.
+    """
+
+    channels: int = _within(32, 1, MAX_CHANNELS)
+    blocks: int = _within(3, 1, MAX_BLOCKS)
+    dtype: str = "float32"
+    distances: bool = True
+    num_envs: int = _within(64, 1, 2**16)
+    simulations: int = _within(16, 2, MAX_SIMULATIONS)
+    opening_plies: int = _within(24, 0, 100)
+    exact_endings: bool = True
+    td_lambda: float = _within(0.8, 0, 1)
+    mirror: bool = True
+    ends_weight: float = _within(2.0, 0, 1000)
+    window: int = _within(40_000, 1, 10**7)
+    reuse: float = _within(4.5, 0.01, 1000)
+    batch_size: int = _within(256, 2, 2**16)
+    learning_rate: float = _within(0.004, 0, 1)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "dtype", _checks.dtype(self.dtype))
+        for one in fields(self):
+            if check := _CHECKS.get(one.type):
+                value = check(one.name, getattr(self, one.name), *one.metadata.get("bounds", ()))
+                object.__setattr__(self, one.name, value)

@@ -1,0 +1,59 @@
+"""Files of tensors under a versioned JSON header. Reading one runs no code."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import safetensors
+import safetensors.torch
+from torch import Tensor, nn
+
+from .. import _checks
+from .._game import Game
+
+VERSION = 1
+_HEADER = "quoridor_gym"
+
+Tensors = dict[str, Tensor]
+
+
+def pack(game: Game, header: Mapping[str, Any], tensors: Tensors) -> bytes:
+    """Return the bytes of a safetensors file."""
+    text = json.dumps({"version": VERSION, "game": json.loads(game.to_json()), **header})
+    return safetensors.torch.save(tensors, {_HEADER: text})
+
+
+@contextmanager
+def unpacked(data: bytes, name: str) -> Iterator[tuple[Game, dict[str, Any], Tensors]]:
+    """Give a file's game, header and tensors. A fault in them, or in using them, names the file."""
+    try:
+        tensors = safetensors.torch.load(data)
+        # The library reads metadata only from a path, and a pickled agent has none.
+        length = int.from_bytes(data[:8], "little")
+        header = json.loads(json.loads(data[8 : 8 + length])["__metadata__"][_HEADER])
+        _checks.version("file", header, VERSION)
+        yield Game.from_json(json.dumps(header["game"])), header, tensors
+    except (safetensors.SafetensorError, LookupError, AttributeError, RecursionError) as error:
+        raise ValueError(f"{name} is damaged, or is not from quoridor-gym: {error!r}") from None
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{name}: {error}") from None
+
+
+def weights_of(network: nn.Module) -> Tensors:
+    """Return a copy of a network's weights, on the CPU."""
+    return {name: one.cpu().contiguous().clone() for name, one in network.state_dict().items()}
+
+
+def set_weights(network: nn.Module, weights: Tensors) -> None:
+    """Give a network all of its weights or, if any does not fit, none."""
+    own = network.state_dict()
+    for name in sorted(own.keys() | weights.keys()):
+        stored, wanted = (tuple(one[name].shape) if name in one else None for one in (weights, own))
+        if stored != wanted:
+            raise ValueError(
+                f"the weights are for another network: {name!r} has shape {stored}, not {wanted}"
+            )
+        if not weights[name].isfinite().all():
+            raise ValueError(f"the weights {name!r} are not all finite")
+    network.load_state_dict(weights)

@@ -1,0 +1,170 @@
+"""Checkpoints and pretrained agents."""
+
+import io
+import json
+import pickle
+import shutil
+import sys
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+import torch
+from games import label, random_states
+from safetensors import safe_open
+from safetensors.torch import save_file
+from tiny import QUICK, TINY
+
+import quoridor_gym as qg
+from quoridor_gym._cli import main
+from quoridor_gym.train import Network, NetworkAgent, train
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+EXPECTED = [0]
+PRETRAINED = [
+    qg.Game(),
+    *(qg.Game(name, players=n) for name in ("junior", "pacman") for n in (2, 4)),
+]
+
+
+@pytest.fixture
+def checkpoint(tmp_path):
+    NetworkAgent(TINY, Network(TINY, 4, 1)).save(tmp_path / "agent.safetensors")
+    return tmp_path / "agent.safetensors"
+
+
+def read(file):
+    with safe_open(file, "pt") as opened:
+        tensors = {name: opened.get_tensor(name).clone() for name in opened.keys()}  # noqa: SIM118
+        return json.loads(opened.metadata()["quoridor_gym"]), tensors
+
+
+def test_a_checkpoint_describes_itself(checkpoint):
+    assert read(checkpoint)[0] == {
+        "version": 1,
+        "game": json.loads(TINY.to_json()),
+        "planes": [list(plane) for plane in zip(TINY.plane_names, TINY.plane_scales, strict=True)],
+        "dtype": "float32",
+        "distances": True,
+        "network": {"channels": 4, "blocks": 1},
+    }
+
+
+def test_version_1_still_opens(tmp_path):
+    state = TINY.state_from_moves("b1 a2h")
+    obs, mask = TINY.observe([state]), TINY.action_masks([state])
+    pickled, pretrained = pickle.loads((FIXTURES / "trained-agents-v1.pkl").read_bytes())
+    for agent in (qg.agent(FIXTURES / "run-v1"), pickled):
+        logits, values = agent.evaluate(obs, mask)
+        assert [*logits[0, :2], *values[0]] == pytest.approx(EXPECTED, abs=0.05)
+    assert pretrained.name == "pretrained:simulations=8"
+    before = qg.train.Run(shutil.copytree(FIXTURES / "run-v1", tmp_path / "run")).metrics
+    after = train(TINY, tmp_path / "run", games=before[-1]["games"] + 20, **QUICK).metrics
+    assert after[: len(before)] == before and after[-1]["steps"] > before[-1]["steps"]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"version": 2}, "format version 2"),
+        ({"planes": [["pawn_0", 1]]}, "planes are not those of"),
+        ({"network": {"channels": 8, "blocks": 1}}, "for another network"),
+        ({"network": {"channels": 10**9, "blocks": 1}}, "channels must be from"),
+        ({"network": None}, "agent.safetensors"),
+        ({"game": {"variant": "chess"}}, "variant must be one of"),
+    ],
+)
+def test_a_bad_header_is_refused(change, message, checkpoint):
+    header, tensors = read(checkpoint)
+    save_file(tensors, checkpoint, {"quoridor_gym": json.dumps(header | change)})
+    with pytest.raises(ValueError, match=message):
+        qg.agent(checkpoint)
+
+
+def test_other_files_are_refused_and_never_run(checkpoint, tmp_path):
+    class Payload:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "ran",)
+
+    whole, foreign = checkpoint.read_bytes(), tmp_path / "foreign.safetensors"
+    save_file({"weight": torch.zeros(1)}, foreign)
+    for data in (b"", whole[:100], whole[:-1], foreign.read_bytes(), pickle.dumps(Payload())):
+        checkpoint.write_bytes(data)
+        with pytest.raises(ValueError, match="is damaged, or is not from quoridor-gym"):
+            qg.agent(checkpoint)
+    assert not (tmp_path / "ran").exists()
+    with pytest.raises(FileNotFoundError, match="there is no checkpoint in"):
+        qg.agent(tmp_path)
+
+
+def test_another_game_is_refused_by_name(checkpoint):
+    agent = qg.agent(checkpoint)
+    with pytest.raises(ValueError, match=r"walls=\[1, 1\]\), not Game\('junior'\)"):
+        agent.act([qg.Game("junior").initial_state()])
+    assert len(agent.act([qg.Game(size=4, walls=1, first_player=1).initial_state()])) == 1
+
+
+def test_a_run_plays_its_newest_checkpoint_with_or_without_search(tmp_path):
+    for step, blocks in [(99_999_999, 1), (100_000_000, 2)]:
+        NetworkAgent(TINY, Network(TINY, 4, blocks)).save(
+            tmp_path / f"checkpoint-{step}.safetensors"
+        )
+
+    def evaluations(agent):
+        calls = []
+        agent.network.register_forward_hook(lambda *_: calls.append(1))
+        agent.act([TINY.initial_state()])
+        return len(calls)
+
+    assert qg.agent(str(tmp_path)).network.blocks == 2
+    assert 32 < evaluations(qg.agent(str(tmp_path))) <= 65
+    assert evaluations(qg.agent(f"{tmp_path}:simulations=0")) == 1
+    assert evaluations(qg.agent(tmp_path, simulations=4)) == 5
+
+
+@pytest.mark.parametrize("spec", ["pretrained:simulations=-1", "pretrained:simulations=99999999"])
+def test_bad_simulations(spec):
+    with pytest.raises(ValueError, match="simulations must be"):
+        qg.agent(spec)
+
+
+@pytest.mark.parametrize("game", PRETRAINED, ids=label)
+def test_pretrained_agents_play_well(game):
+    agent, states = qg.agent("pretrained:simulations=0"), random_states(game, 20)
+    assert np.array_equal(agent.act(states), pickle.loads(pickle.dumps(agent)).act(states))
+    sides = len(set(game.sides))
+    match = qg.arena(
+        game, [agent, *["greedy"] * (sides - 1)], 100, seed=0, rotate=game.variant != "pacman"
+    )
+    assert match.wins[0] >= (80 if sides == 2 else 15)
+
+
+def test_pretrained_agents_are_small():
+    files = list(Path(qg.train.__file__).with_name("pretrained").iterdir())
+    assert len(files) == len(PRETRAINED) and all(file.stat().st_size <= 10**6 for file in files)
+
+
+def test_a_missing_pretrained_agent_lists_the_others_before_play_begins(capsys):
+    game = qg.Game(players=3)
+    for ask in (
+        lambda: qg.agent("pretrained").act([game.initial_state()]),
+        lambda: qg.widget.Play(game, ["human", "pretrained", "greedy"]),
+        lambda: gymnasium.make("quoridor_gym/Classic-v0", players=3, opponent="pretrained"),
+    ):
+        with pytest.raises(ValueError, match="no pretrained agent for") as refusal:
+            ask()
+        assert all(repr(known) in str(refusal.value) for known in PRETRAINED)
+    assert main(["play", "--players", "3", "--opponent", "pretrained"]) == 1
+    assert capsys.readouterr().out == ""
+
+
+def test_pretrained_agents_sit_wherever_agents_do(capsys, monkeypatch):
+    board = qg.widget.Play("classic", ["human", "pretrained"])
+    board.play("e2")
+    assert board.state.ply == 2 and board.record.names[1] == "pretrained"
+    monkeypatch.setattr(sys, "stdin", io.StringIO("e2\nquit\n"))
+    assert main(["play", "--opponent", "pretrained"]) == 0
+    assert "pretrained plays" in capsys.readouterr().out
+    ratings = qg.round_robin("junior", ["greedy", "pretrained:simulations=4"], games=10, seed=0)
+    assert ratings.elo[1] > 0 and "pretrained:simulations=4" in str(ratings)

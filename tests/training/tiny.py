@@ -1,0 +1,21 @@
+"""A game, settings and a network that train in a moment."""
+
+from torch import nn
+
+import quoridor_gym as qg
+
+TINY = qg.Game(size=4, walls=1)
+QUICK = {"channels": 12, "blocks": 1, "num_envs": 8, "simulations": 4, "batch_size": 32, "reuse": 1}
+
+
+class Flat(nn.Module):
+    def __init__(self, distances=True, actions=TINY.num_actions):
+        super().__init__()
+        inputs = TINY.initial_state().observation(distances=distances).size
+        self.body = nn.Sequential(nn.Flatten(), nn.Linear(inputs, 16), nn.BatchNorm1d(16))
+        self.head, self.dtypes = nn.Linear(16, actions + 2), set()
+
+    def forward(self, obs):
+        self.dtypes.add(obs.dtype)
+        outputs = self.head(self.body(obs.float()).relu())
+        return outputs[:, :-2], outputs[:, -2:].tanh()
