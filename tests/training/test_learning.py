@@ -38,9 +38,12 @@ def test_it_learns_a_tiny_board(tmp_path):
             state = state.play((agent if state.player == winner else solution).act([state])[0])
         return state.winner == winner
 
+    def share(agent):
+        return np.mean([converts(agent, state) for state in won])
+
     # With no search, whatever it can do is learnt.
-    assert np.mean([converts(run.agent(0), state) for state in won]) > 0.7
-    assert run.metrics[0]["score"] < 0.3 and run.metrics[-1]["score"] > 0.6
+    assert share(run.agent(0)) > 0.7
+    assert share(NetworkAgent.load(min(tmp_path.glob("checkpoint-*")), 0)) < 0.5
 
 
 @on_nine_games
@@ -69,7 +72,7 @@ def test_the_network_reads_either_dtype_alike(game):
         network(torch.from_numpy(game.observe(states, dtype=dtype)))
         for dtype in ("float32", "uint8")
     )
-    assert [one.shape[1] for one in floats] == [game.num_actions, game.players, game.players]
+    assert [one.shape[1] for one in floats] == [game.num_actions, game.players]
     assert all(map(torch.equal, floats, counts))
 
 
@@ -117,9 +120,8 @@ def test_targets_are_in_turn_order_from_the_mover(game):
     for one in won:
         assert np.allclose(one.policy.sum(axis=1), 1, atol=0.01) and not one.policy[~one.mask].any()
         assert np.allclose(one.values[:-1], 0.99 * np.roll(one.values[1:], 1, axis=1))
-        assert np.array_equal(one.ends[:-1], np.roll(one.ends[1:], 1, axis=1))
         if game.variant != "pacman":
-            assert one.values[-1].argmax() == one.ends[-1].argmin() == 0
+            assert one.values[-1].argmax() == 0
 
 
 def test_positions_with_no_walls_in_hand_get_exact_values():

@@ -105,7 +105,7 @@ class NetworkAgent:
             return mcts(states, self._evaluator, self._simulations, **options).actions
         obs, mask = game.observe(states, **self._encoding), game.action_masks(states)
         logits, _ = checked_evaluation(self._evaluator, obs, mask, game.players)
-        return np.where(mask, logits.clip(min=-1e38), -np.inf).argmax(axis=1).astype(np.int64)
+        return np.asarray(np.where(mask, logits.clip(min=-1e38), -np.inf).argmax(axis=1), np.int64)
 
     def evaluate(
         self, obs: NDArray[Any], mask: NDArray[np.bool_]

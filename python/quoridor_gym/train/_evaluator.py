@@ -46,9 +46,9 @@ class Evaluator:
             self.network.eval()
         with torch.inference_mode(), fast_precision(self.device):
             outputs = self.network(torch.as_tensor(obs, device=self.device))
-            if not isinstance(outputs, tuple | list) or len(outputs) not in (2, 3):
+            if not isinstance(outputs, tuple | list) or len(outputs) != 2:
                 kind = type(outputs).__name__
                 raise TypeError(f"the network must return (logits, values), not a {kind}")
-            logits, values = (output.float().cpu().numpy() for output in outputs[:2])
+            logits, values = (output.float().cpu().numpy() for output in outputs)
         self.seconds += time.perf_counter() - start
         return logits, values

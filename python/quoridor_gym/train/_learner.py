@@ -46,19 +46,14 @@ class Learner:
 
     def step(self, progress: float, rng: np.random.Generator) -> tuple[float, float]:
         """Learn from one batch, `progress` of the way through a run. Return both main losses."""
-        obs, mask, policy, values, ends = self._batch(rng)
+        obs, mask, policy, values = self._batch(rng)
         self.network.train()
         with fast_precision(self.device):
-            logits, guessed, *guessed_ends = self.network(obs)
+            logits, guessed = self.network(obs)
         policy_loss = F.cross_entropy(logits.float().masked_fill(~mask, -1e9), policy.float())
         value_loss = F.mse_loss(guessed.float(), values)
-        loss = policy_loss + _VALUE_WEIGHT * value_loss
-        if guessed_ends:
-            loss = loss + self.settings.ends_weight * F.smooth_l1_loss(
-                guessed_ends[0].float(), ends
-            )
         self.network.zero_grad()
-        torch.autograd.backward(loss)
+        torch.autograd.backward(policy_loss + _VALUE_WEIGHT * value_loss)
         if not nn.utils.clip_grad_norm_(self.network.parameters(), _LARGEST_GRADIENT).isfinite():
             raise ValueError(f"training diverged at step {self.steps}: try a lower learning_rate")
         self.steps += 1

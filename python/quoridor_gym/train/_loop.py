@@ -16,6 +16,7 @@ import torch
 from torch import nn
 
 from .. import _checks
+from .._agents import AgentLike
 from .._arena import arena
 from .._batch import as_game
 from .._files import PathLike
@@ -172,7 +173,7 @@ def _first_agent(
 def _score(agent: NetworkAgent) -> float:
     """Return the share of games won against `greedy`, over all seats, from fixed openings."""
     game = agent.game
-    agents = [agent, *["greedy"] * (len(set(game.sides)) - 1)]
+    agents: list[AgentLike] = [agent, *["greedy"] * (len(set(game.sides)) - 1)]
     match = arena(game, agents, _GAMES_A_SCORE, seed=0, max_plies=ply_limit(game), progress=False)
     return float(match.wins[0] / match.games)
 

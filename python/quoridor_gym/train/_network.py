@@ -42,15 +42,12 @@ class Network(nn.Module):
         self.trunk = nn.Sequential(*(_Block(channels) for _ in range(blocks)))
         self.walls = nn.Linear(channels, 2)
         self.steps = nn.Linear(channels, _STEPS)
-        self.outcome = _mlp((game.players + 2) * channels, 2 * game.players)
+        self.outcome = _mlp((game.players + 2) * channels, game.players)
         # At first a step is as likely as a wall, or early games would be all walls and no race.
         nn.init.constant_(self.steps.bias, math.log((game.num_actions - _STEPS) / 3))
 
-    def forward(self, obs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Return the logits, the values, and a guess at each seat's distance when the game ends.
-
-        The logits are `(b, num_actions)`; the others `(b, players)`, in turn order from the mover.
-        """
+    def forward(self, obs: Tensor) -> tuple[Tensor, Tensor]:
+        """Return logits, `(b, num_actions)`, and values, `(b, players)`, from the mover on."""
         planes, counts = self.features(obs)
         summary = self.summary(counts)
         board = self.trunk(self.stem(planes).add_(summary[:, :, None, None]).relu_())
@@ -60,8 +57,8 @@ class Network(nn.Module):
         walls = self.walls(squares)[:, :-1, :-1].permute(0, 3, 1, 2).flatten(1)
         steps = self.steps((marks[:, self._mover, None] @ flat)[:, 0])
         under_pawns = (marks[:, : self._players] @ flat).flatten(1)
-        values, ends = self.outcome(torch.cat([under_pawns, flat.mean(1), summary], 1)).chunk(2, 1)
-        return torch.cat([steps, walls], 1), values.float().tanh(), ends
+        values = self.outcome(torch.cat([under_pawns, flat.mean(1), summary], 1))
+        return torch.cat([steps, walls], 1), values.float().tanh()
 
 
 class _Features(nn.Module):
@@ -80,7 +77,7 @@ class _Features(nn.Module):
         """Return planes for the trunk, and numbers that describe the whole board."""
         if obs.dtype == torch.uint8:
             obs = (obs / self._scales).clamp_(max=1)
-        pieces, maps = obs.split([obs.shape[1] - self._maps, self._maps], 1)
+        pieces, maps = torch.split(obs, [obs.shape[1] - self._maps, self._maps], 1)
         maps = (maps * self._scales[-1]).clamp_(max=self._farthest)
         at_pawns = (obs[:, : self._players, None] * maps[:, None]).sum((3, 4))
         own = at_pawns.diagonal(dim1=1, dim2=2)
@@ -105,7 +102,7 @@ class _Conv(nn.Module):
         self.bias = nn.Parameter(torch.zeros(outputs))
 
     def forward(self, board: Tensor) -> Tensor:
-        kernel = self.weight.unflatten(1, (3, 3, -1)).permute(0, 3, 1, 2)
+        kernel = torch.unflatten(self.weight, 1, (3, 3, -1)).permute(0, 3, 1, 2)
         return F.conv2d(board, kernel, self.bias, padding=1)
 
 

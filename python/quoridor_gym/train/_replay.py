@@ -16,8 +16,6 @@ class Positions(NamedTuple):
     mask: NDArray[np.bool_]
     policy: NDArray[np.float16]
     values: NDArray[np.float32]
-    ends: NDArray[np.float32]
-    """Each seat's distance to its target when the game ended, in board lengths."""
 
 
 class Replay:
@@ -30,7 +28,6 @@ class Replay:
             np.zeros((capacity, game.num_actions), np.bool_),
             np.zeros((capacity, game.num_actions), np.float16),
             np.zeros((capacity, game.players), np.float32),
-            np.zeros((capacity, game.players), np.float32),
         )
 
     def __len__(self) -> int:
@@ -39,8 +36,8 @@ class Replay:
     def add(self, positions: Positions) -> None:
         """Add positions, in place of the oldest."""
         rows = self._added + np.arange(len(positions.obs))
-        for ring, part in zip(self._ring, positions, strict=True):
-            ring[rows[-self._capacity :] % self._capacity] = part[-self._capacity :]
+        for field, part in enumerate(positions):
+            self._ring[field][rows[-self._capacity :] % self._capacity] = part[-self._capacity :]
         self._added += len(rows)
 
     def sample(self, count: int, rng: np.random.Generator) -> Positions:

@@ -98,8 +98,8 @@ class SelfPlay:
             distances=settings.distances,
         )
         by_seat = _rotated(found.values, [-state.player for state in states])
-        for plies, *ply in zip(self._plies, states, found.policy, by_seat, strict=True):
-            plies.append(_Ply(*ply))
+        for plies, ply in zip(self._plies, map(_Ply, states, found.policy, by_seat), strict=True):
+            plies.append(ply)
         _, _, terminated, truncated, _ = self._env.step(found.actions)
         ended = {
             env: self._positions(self._plies[env], state)
@@ -115,7 +115,7 @@ class SelfPlay:
         """Return the targets of a game that the search left at `last`."""
         solved: list[_Ply] = []
         if self._is_solvable(last):
-            solved, outcome, last = self._solved_ending(last)
+            solved, outcome = self._solved_ending(last)
         else:
             outcome = last.returns() if last.is_over else plies[-1].values
         # TD(λ): each search's values, blended with all that came after.
@@ -124,21 +124,18 @@ class SelfPlay:
             outcome = ply.values
         states, policies, values = zip(*plies, *solved, strict=True)
         game, movers = self._game, [state.player for state in states]
-        ends = np.array([np.inf if steps is None else steps for steps in last.distances])
-        ends = (ends / game.height).clip(max=3).astype(np.float32)
         return Positions(
             game.observe(states, dtype="uint8", distances=self._settings.distances),
             game.action_masks(states),
             np.array(policies, np.float16),
             _rotated(np.array(values), movers),
-            _rotated(ends[None], movers),
         )
 
     def _is_solvable(self, state: State) -> bool:
         return self._solves and not state.is_over and not any(state.walls_left)
 
-    def _solved_ending(self, state: State) -> tuple[list[_Ply], NDArray[np.float32], State]:
-        """Return some plies of best play, the exact values of `state`, and the last position."""
+    def _solved_ending(self, state: State) -> tuple[list[_Ply], NDArray[np.float32]]:
+        """Return some plies of best play, and the exact values of `state`."""
         solution, plies = solve(state, progress=False), []
         returns = np.array(self._game._core.returns(solution.winner), np.float32)
         length = solution.plies or 0
@@ -149,7 +146,7 @@ class SelfPlay:
                 policy[best] = 1 / len(best)
                 plies.append(_Ply(state, policy, returns * DISCOUNT**to_go))
             state = state.play(best[self._rng.integers(len(best))])
-        return plies, returns * DISCOUNT**length, state
+        return plies, returns * DISCOUNT**length
 
     def _opening(self) -> State:
         opener = self._openers[int(len(self._openers) * self._rng.random() ** 2)]

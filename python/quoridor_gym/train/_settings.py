@@ -29,7 +29,6 @@ class Settings:
         exact_endings: Let the solver finish a race of two once no walls are in hand.
         td_lambda: From 0, where a value's target is its own search's, to 1, where it is the result.
         mirror: Swap left and right in half of each batch, where that is a symmetry.
-        ends_weight: The weight of the loss on each seat's distance at the end of the game.
         window: How many of the latest positions are kept to learn from.
         reuse: Positions learnt from, for each one searched.
         batch_size: Positions in each step of the optimiser.
@@ -46,9 +45,8 @@ class Settings:
     exact_endings: bool = True
     td_lambda: float = _within(0.8, 0, 1)
     mirror: bool = True
-    ends_weight: float = _within(2.0, 0, 1000)
     window: int = _within(40_000, 1, 10**7)
-    reuse: float = _within(4.5, 0.01, 1000)
+    reuse: float = _within(6.0, 0.01, 1000)
     batch_size: int = _within(256, 2, 2**16)
     learning_rate: float = _within(0.004, 0, 1)
 

@@ -31,7 +31,7 @@ def on_a_thread(
     torch.set_num_threads(max(threads // 2, 1))
     try:
         with ThreadPoolExecutor(1) as pool:
-            yield [partial(pool.submit, player.play)]
+            yield [lambda weights, seed: pool.submit(player.play, weights, seed)]
     finally:
         torch.set_num_threads(threads)
 
