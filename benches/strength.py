@@ -16,7 +16,8 @@ def against_greedy(game: qg.Game, agent: str, side: int | None = None) -> str:
 
 def main() -> None:
     for variant in ("classic", "junior"):
-        print(f"\n{variant}\n\n{qg.round_robin(variant, AGENTS, 200, seed=0)}", flush=True)
+        ratings = qg.round_robin(variant, [*AGENTS, "pretrained"], 200, seed=0)
+        print(f"\n{variant}\n\n{ratings}", flush=True)
     races = [(qg.Game(name, players=n), None) for name in ("classic", "junior") for n in (3, 4)]
     mazes = [(qg.Game("pacman", players=n), side) for n in (2, 3, 4) for side in (0, 1)]
     rows = []

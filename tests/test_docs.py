@@ -6,6 +6,7 @@ import re
 import shlex
 import sys
 from pathlib import Path
+from types import FunctionType
 
 import pytest
 
@@ -14,8 +15,8 @@ from quoridor_gym._cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-# This page needs torch, so tests/frameworks runs it.
-FRAMEWORKS = ROOT / "docs/frameworks.md"
+# tests/frameworks runs these.
+NEED_TORCH = [ROOT / "docs/frameworks.md", ROOT / "docs/training.md"]
 
 
 def run_examples(page):
@@ -39,7 +40,7 @@ def run_examples(page):
     [
         p
         for p in PAGES
-        if p != FRAMEWORKS and re.search("```(python|console)", p.read_text(encoding="utf-8"))
+        if p not in NEED_TORCH and re.search("```(python|console)", p.read_text(encoding="utf-8"))
     ],
     ids=lambda page: page.name,
 )
@@ -55,8 +56,23 @@ def test_links_lead_somewhere():
             assert (page.parent / target).exists(), f"{page.name}: {target}"
 
 
-def test_every_public_name_is_documented():
+def undocumented(*modules):
+    """The public names, with their classes' members, that lack a docstring or a place in the docs."""
     text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
-    for module in (qg, qg.drawing, qg.widget, qg.gym):
-        for name in set(module.__all__) - {"__version__"}:
-            assert getattr(module, name).__doc__ and re.search(rf"\b{name}\b", text), name
+    public = [(name, getattr(module, name)) for module in modules for name in module.__all__]
+    public += [
+        (name, getattr(kind, name))
+        for _, kind in public
+        if isinstance(kind, type)
+        for name, member in vars(kind).items()
+        if isinstance(member, property | classmethod | FunctionType)
+    ]
+    return [
+        name
+        for name, value in public
+        if name[0] != "_" and not (value.__doc__ and re.search(rf"\b{name}\b", text))
+    ]
+
+
+def test_every_public_name_is_documented():
+    assert undocumented(qg, qg.drawing, qg.widget, qg.gym, qg.pettingzoo) == []

@@ -10,6 +10,8 @@ import pytest
 import test_docs
 from nbclient import NotebookClient
 
+import quoridor_gym as qg
+
 ROOT = Path(__file__).parents[2]
 RUNS = [
     ("self_play.py", "steps a second"),
@@ -50,6 +52,11 @@ def test_notebook(path, tmp_path):
     assert {"image/svg+xml", "image/png"} <= shown
 
 
-def test_the_frameworks_page(tmp_path):
+@pytest.mark.parametrize("page", test_docs.NEED_TORCH, ids=lambda page: page.name)
+def test_pages_that_need_torch(page, tmp_path):
     with contextlib.chdir(tmp_path):
-        assert test_docs.run_examples(test_docs.FRAMEWORKS) > 0
+        assert test_docs.run_examples(page) > 0
+
+
+def test_public_names_that_need_torch_are_documented():
+    assert test_docs.undocumented(qg.sb3, qg.train) == []
