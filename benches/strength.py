@@ -1,4 +1,4 @@
-"""How strong the built-in agents are. It takes about ten minutes on two cores."""
+"""How strong the agents are. It needs the `train` extra, and a quarter of an hour on two cores."""
 
 from timing import table
 

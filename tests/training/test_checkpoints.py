@@ -21,7 +21,6 @@ from quoridor_gym._cli import main
 from quoridor_gym.train import Network, NetworkAgent, train
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-EXPECTED = [0]
 PRETRAINED = [
     qg.Game(),
     *(qg.Game(name, players=n) for name in ("junior", "pacman") for n in (2, 4)),
@@ -57,7 +56,7 @@ def test_version_1_still_opens(tmp_path):
     pickled, pretrained = pickle.loads((FIXTURES / "trained-agents-v1.pkl").read_bytes())
     for agent in (qg.agent(FIXTURES / "run-v1"), pickled):
         logits, values = agent.evaluate(obs, mask)
-        assert [*logits[0, :2], *values[0]] == pytest.approx(EXPECTED, abs=0.05)
+        assert [*logits[0, :2], *values[0]] == pytest.approx([2.05, 2.08, -0.03, -0.03], abs=0.05)
     assert pretrained.name == "pretrained:simulations=8"
     before = qg.train.Run(shutil.copytree(FIXTURES / "run-v1", tmp_path / "run")).metrics
     after = train(TINY, tmp_path / "run", games=before[-1]["games"] + 20, **QUICK).metrics

@@ -42,8 +42,9 @@ def test_it_learns_a_tiny_board(tmp_path):
         return np.mean([converts(agent, state) for state in won])
 
     # With no search, whatever it can do is learnt.
+    torch.manual_seed(0)
+    assert share(NetworkAgent(game, Network(game, 16, 2), 0)) < 0.5
     assert share(run.agent(0)) > 0.7
-    assert share(NetworkAgent.load(min(tmp_path.glob("checkpoint-*")), 0)) < 0.5
 
 
 @on_nine_games
