@@ -1,6 +1,7 @@
 """Batches in which the learner has one seat, and opponents play the rest."""
 
 import json
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -38,6 +39,7 @@ class Seated:
     def __init__(self, game: Game, opponent: Opponents, seat: int | str, **options: Any) -> None:
         self.game, self.seat, self.options = game, _seat(game, seat), batch_options(game, **options)
         self._core = _core.Seated(game._core, json.dumps(self.options), self.seat)
+        self._lock = threading.Lock()
         self.set_opponent(opponent)
 
     def set_opponent(self, opponent: Opponents) -> None:
@@ -45,19 +47,12 @@ class Seated:
         lineups = _lineups(
             self.game, self.seat, opponent, self.options["dtype"], self.options["distances"]
         )
-        self._core.set_opponents(
-            [
-                [player._core if isinstance(player, BuiltIn) else None for player in row]
-                for row in lineups
-            ]
-        )
-        self.opponent, self._lineups = opponent, lineups
-        # These two can neither fail nor be interrupted, so a step needs no way back.
-        self._is_safe = all(
-            player is None or (isinstance(player, BuiltIn) and player.name in ("random", "greedy"))
-            for row in lineups
-            for player in row
-        )
+        cores = [
+            [one._core if isinstance(one, BuiltIn) else None for one in row] for row in lineups
+        ]
+        with self._alone():
+            self._core.set_opponents(cores)
+            self.opponent, self._lineups = opponent, lineups
 
     def reset(self, seed: Seeds, options: Mapping[str, Any] | None) -> Turn:
         """Begin new games, and play up to each learner's first turn."""
@@ -70,24 +65,34 @@ class Seated:
 
     def forfeited(self) -> bool:
         """Return whether any game has been lost by an illegal action."""
-        return self._core.forfeited() is not None
+        with self._alone():
+            return self._core.forfeited() is not None
 
     def states(self) -> list[State]:
         """Return each env's position."""
-        return [State._wrap(self.game, core) for core in self._core.states()]
+        with self._alone():
+            return [State._wrap(self.game, core) for core in self._core.states()]
 
     def _round(self, begin: Callable[[], None]) -> Turn:
-        if not self._is_safe:
+        """Play up to the learners' next turn or, if anything goes wrong, not at all."""
+        with self._alone():
             self._core.checkpoint()
-        try:
-            begin()
-            while waiting := self._core.advance():
-                self._reply(waiting)
-        except BaseException:
-            if not self._is_safe:
+            try:
+                begin()
+                while waiting := self._core.advance():
+                    self._reply(waiting)
+                return Turn(*self._core.show())
+            except BaseException:
                 self._core.roll_back()
-            raise
-        return Turn(*self._core.show())
+                raise
+
+    def _alone(self) -> "threading.Lock":
+        """Return the lock, or refuse: an opponent that waited for its own env would hang."""
+        if self._lock.locked():
+            raise RuntimeError(
+                "the env is in the middle of a step, on another thread or waiting for an opponent"
+            )
+        return self._lock
 
     def _reply(self, waiting: list[tuple[int, int, Any]]) -> None:
         """Call each Python opponent once, for all the envs that wait for it."""
@@ -101,7 +106,8 @@ class Seated:
             self._core.reply(list(states), actions_of(players[key], list(states.values())))
 
     def __getstate__(self) -> dict[str, Any]:
-        episodes, seats = self._core.save()
+        with self._alone():
+            episodes, seats = self._core.save()
         return {
             "version": _PICKLE_VERSION,
             "game": self.game,
