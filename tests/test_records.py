@@ -171,3 +171,8 @@ def test_version_1_pickles_open():
         "vector env's next positions"
     ]
     assert (stored["env"].unwrapped.state.ply, stored["aec env"].position.ply) == (2, 1)
+
+
+def test_a_version_1_solution_opens():
+    solution = pickle.loads((FIXTURES / "solution-v1.pkl").read_bytes())
+    assert (solution.state.ply, solution.winner, solution.plies) == (1, 1, 7)
