@@ -5,7 +5,7 @@ import numbers
 import operator
 import reprlib
 import secrets
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -65,6 +65,15 @@ def instance(name: str, value: Any, kind: type[T]) -> T:
     if not isinstance(value, kind):
         raise TypeError(f"{name} must be a {kind.__name__}, not {reprlib.repr(value)}")
     return value
+
+
+def names(values: Sequence[str] | None, players: int) -> tuple[str, ...] | None:
+    """Return one name for each seat, if any are given."""
+    if values is None:
+        return None
+    if isinstance(values, str) or len(values) != players:
+        raise ValueError(f"names must be a list with one name for each of the {players} seats")
+    return tuple(instance("each name", name, str) for name in values)
 
 
 def dtype(value: DTypeLike) -> str:

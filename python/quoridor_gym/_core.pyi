@@ -4,6 +4,20 @@ from typing import Any, Self, final
 import numpy as np
 from numpy.typing import NDArray
 
+__all__ = [
+    "VARIANTS",
+    "Agent",
+    "Batch",
+    "Game",
+    "IllegalMoveError",
+    "Search",
+    "Seated",
+    "Solver",
+    "State",
+    "TooLargeError",
+    "__version__",
+    "standard_record",
+]
 __version__: str
 VARIANTS: list[str]
 

@@ -64,7 +64,8 @@ class Record:
             ]
             states = first._replay(given)
             last, played = states[-1], [str(state.last_move) for state in states[1:]]
-        self._start, self._moves, self._names = first, tuple(played), _checked_names(game, names)
+        self._start, self._moves = first, tuple(played)
+        self._names = _checks.names(names, game.players)
         self._result = last.winner if result is None else _checked_result(last, result)
         self._winner = game.sides[self._result] if isinstance(self._result, int) else last.winner
 
@@ -233,14 +234,6 @@ def _first_position(game: Game, start: State | str | None) -> State:
     if _checks.instance("start", start, State).game != game:
         raise ValueError(f"start is a position of {start.game!r}, not {game!r}")
     return start
-
-
-def _checked_names(game: Game, names: Sequence[str] | None) -> tuple[str, ...] | None:
-    if names is None:
-        return None
-    if isinstance(names, str) or len(names) != game.players:
-        raise ValueError(f"names must be a list with one name for each of the {game.players} seats")
-    return tuple(_checks.instance("each name", name, str) for name in names)
 
 
 def _checked_result(last: State, result: int | str) -> int | str:

@@ -16,6 +16,7 @@ from ._text import outcome
 
 HUMAN = "human"
 OPPONENT = "alphabeta:ms=100"
+ADVISER = "alphabeta:ms=300"
 
 
 class Sitting:
@@ -49,7 +50,7 @@ class Sitting:
             name_of(player) if player else name
             for player, name in zip(self._agents, game.seat_names, strict=True)
         ]
-        self.names = Record(game, [], names=usual if names is None else names).names or []
+        self.names = list(_checks.names(names, game.players) or usual)
         # Agents alone could go on for ever. With a person at the table, the rules have no draw.
         self._cap = None if None in self._agents else ply_cap(game, None)
 

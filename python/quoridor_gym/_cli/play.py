@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
 from .._core import IllegalMoveError
-from .._sitting import HUMAN, OPPONENT, Sitting
+from .._sitting import ADVISER, HUMAN, OPPONENT, Sitting
 from .._tables import printable
 from . import options as flags
 
@@ -47,7 +47,7 @@ def run(options: Namespace) -> None:
         HUMAN if seat == options.seat else options.opponent for seat in range(game.players)
     ]
     start = flags.state_of(options) if options.fen is not None or options.moves else game
-    sitting = Sitting(start, players, None, "alphabeta:ms=300", options.seed)
+    sitting = Sitting(start, players, None, ADVISER, options.seed)
     flags.check_folder(options.save)
     if options.save and os.path.exists(options.save):
         raise ValueError(f"{options.save} exists already, and would be overwritten")

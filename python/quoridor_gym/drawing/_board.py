@@ -51,8 +51,7 @@ def draw(
 ) -> Svg:
     """Draw a position, with more shapes under its pieces and over everything."""
     game = state.game
-    if names is not None and (isinstance(names, str) or len(names) != game.players):
-        raise ValueError(f"names must be a list with one name for each of the {game.players} seats")
+    names = _checks.names(names, game.players)
     layout, look = Layout(game), LOOKS[game.variant]
     width, height = layout.width, layout.height
     return document(
@@ -177,7 +176,7 @@ def _seats(state: State, layout: Layout, look: Look, names: Sequence[str] | None
         )
         if game.variant == "junior":
             supply = f"{count} bush{'es' * (count != 1)}"
-        shown = _shorten(name if names is None else str(names[seat]), width - 100)
+        shown = _shorten(name if names is None else names[seat], width - 100)
         yield text(shown, left + 34, y, 13, look.ink, font_weight="bold" if active else "normal")
         yield text(supply, right - 11, y, 12, look.ink, text_anchor="end")
 

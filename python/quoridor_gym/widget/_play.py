@@ -7,7 +7,7 @@ from .._agents import AgentLike
 from .._core import IllegalMoveError
 from .._game import Game
 from .._record import Record
-from .._sitting import Sitting
+from .._sitting import ADVISER, Sitting
 from .._state import State
 from ..drawing._board import draw, highlight
 from ..drawing._layout import Layout
@@ -35,7 +35,7 @@ class Play(BoardWidget):
         players: Sequence[AgentLike] | None = None,
         *,
         names: Sequence[str] | None = None,
-        hint: AgentLike = "alphabeta:ms=300",
+        hint: AgentLike = ADVISER,
         seed: int | None = None,
     ) -> None:
         sitting = Sitting(game, players, names, hint, seed)
