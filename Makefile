@@ -1,4 +1,5 @@
 PYTHON ?= python3
+NEWEST_PYTHON ?= $(PYTHON)
 VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet
@@ -6,7 +7,7 @@ PIP := $(BIN)/python -m pip install --quiet
 RLLIB := $(abspath $(VENV))/rllib
 EXTRAS := $(VENV)/.extras-train,sb3,torchrl,notebook
 
-.PHONY: run test test-all lint bench notebooks
+.PHONY: run test test-all test-wheel lint bench notebooks
 
 run: $(VENV)/.package
 	$(BIN)/python examples/self_play.py
@@ -19,12 +20,19 @@ test-all: test $(EXTRAS) $(VENV)/.group-browser $(VENV)/.rllib
 	$(BIN)/pytest tests/training tests/frameworks
 	PYTHONPATH=$(RLLIB) $(BIN)/pytest tests/cluster tests/test_gymnasium.py
 
-lint: $(VENV)/.group-test $(VENV)/.group-lint $(EXTRAS)
+test-wheel: $(VENV)/.pip
+	rm -rf dist
+	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir dist .
+	$(PYTHON) tests/check_install.py dist/*.whl "numpy==1.26.*" "gymnasium==1.2.2"
+	$(NEWEST_PYTHON) tests/check_install.py dist/*.whl
+
+lint: $(VENV)/.package $(VENV)/.group-test $(VENV)/.group-lint $(EXTRAS)
 	cargo fmt --check
 	PYO3_PYTHON=$(abspath $(BIN))/python cargo clippy --locked --all-targets --all-features -- -D warnings
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
+	$(BIN)/stubtest quoridor_gym._core
 
 bench: $(VENV)/.package $(VENV)/.group-bench
 	$(BIN)/python benches/engine.py

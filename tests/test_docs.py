@@ -57,7 +57,7 @@ def test_links_lead_somewhere():
 
 
 def undocumented(*modules):
-    """The public names, with their classes' members, that lack a docstring or a place in the docs."""
+    """The public names and members that lack a docstring, or a place in the docs."""
     text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     public = [(name, getattr(module, name)) for module in modules for name in module.__all__]
     public += [
@@ -66,6 +66,8 @@ def undocumented(*modules):
         if isinstance(kind, type)
         for name, member in vars(kind).items()
         if isinstance(member, property | classmethod | FunctionType)
+        # What a framework's base class defines is for its own docs.
+        and not hasattr(kind.__bases__[-1], name)
     ]
     return [
         name

@@ -1,0 +1,40 @@
+"""Install into a new virtual environment, and use the package there as the README says.
+
+python tests/check_install.py dist/*.whl "numpy==1.26.*"
+python tests/check_install.py "quoridor-gym[train] @ git+file://$PWD"
+"""
+
+import re
+import subprocess
+import sys
+import venv
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+README = Path(__file__).parents[1] / "README.md"
+CONTENTS = """
+import importlib.resources, sys, numpy
+package = importlib.resources.files("quoridor_gym")
+assert (package / "py.typed").is_file() and (package / "_core.pyi").is_file()
+assert len(list((package / "train" / "pretrained").iterdir())) == 5
+print(f"Python {sys.version.split()[0]}, numpy {numpy.__version__}")
+"""
+
+
+def main(requirements):
+    example = re.findall(r"```python\n(.*?)```", README.read_text(encoding="utf-8"), re.S)[0]
+    agent = "pretrained" if any("[train]" in one for one in requirements) else "alphabeta:depth=2"
+    with TemporaryDirectory() as folder:
+        venv.create(folder, with_pip=True, symlinks=sys.platform != "win32")
+        tools = Path(folder, "Scripts" if sys.platform == "win32" else "bin")
+        install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", *requirements]
+        subprocess.run([tools / "python", *install], check=True)
+        for command in (
+            [tools / "python", "-c", example + CONTENTS],
+            [tools / "quoridor-gym", "arena", "junior", agent, "greedy", "--games", "4"],
+        ):
+            subprocess.run(command, cwd=folder, check=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
