@@ -20,7 +20,7 @@ fn by_flood_fill(rules: &Classic, state: &State<Classic>, border: Medium) -> [Me
     let spread =
         |axis: usize| centres[axis] | centres[axis] << units[axis] | centres[axis] >> units[axis];
     let solid = border | spread(0) | spread(1);
-    let vacant = state.walls.vacant(rules.grid());
+    let vacant = state.walls.vacant();
     let risky = [0, 1].map(|axis| {
         let (before, after) = (solid << units[axis], solid >> units[axis]);
         vacant[axis] & (before & after | solid & (before | after))

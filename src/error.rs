@@ -58,21 +58,3 @@ pub fn excerpt(text: &str) -> String {
     }
     short
 }
-
-/// Fills a vector, with an error in place of an abort when memory runs out.
-pub fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>> {
-    let mut items = Vec::new();
-    reserve(&mut items, len)?;
-    items.resize(len, value);
-    Ok(items)
-}
-
-/// Makes room for `more` items, with an error in place of an abort when memory runs out.
-pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
-    items.try_reserve(more).map_err(|_| {
-        Error::TooLarge(format!(
-            "cannot allocate {} MiB",
-            more.saturating_mul(size_of::<T>()) >> 20
-        ))
-    })
-}

@@ -54,7 +54,7 @@ macro_rules! register {
         }
 
         /// Evaluates an expression with the [`Observer`] of a [`Game`], once compiled for each type.
-        #[cfg(feature = "python")]
+        #[macro_export]
         macro_rules! with_game {
             ($game:expr, $observer:pat => $body:expr) => {
                 match $game {

@@ -2,6 +2,8 @@
 
 pub mod error;
 
+pub mod memory;
+
 pub mod watch;
 
 pub mod cpu;

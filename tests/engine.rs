@@ -5,7 +5,7 @@ mod support;
 use fearless_simd::Level;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use quoridor_gym::board::{Large, Medium, Small, Word};
+use quoridor_gym::board::{Large, Medium, Small, Word, nth_point};
 use quoridor_gym::encode::{Observations, Observer, Planes};
 use quoridor_gym::notation::{MoveList, fen, parse_fen};
 use quoridor_gym::random::Rng;
@@ -32,7 +32,7 @@ fn check_parity<R: Rules>(json: &str, seed: u64) -> usize {
     let states = random_game(&rules, grid.width * grid.height, 0.5, &mut Rng::new(seed, 0));
     let sampled = states.iter().step_by(1 + states.len() / 60);
     let closing = sampled.filter(|state| {
-        let (vacant, position) = (state.walls.vacant(grid), fen(&rules, state));
+        let (vacant, position) = (state.walls.vacant(), fen(&rules, state));
         let expected = keep_paths(&rules, state, vacant);
         assert_eq!(state.walls.legal(grid), expected, "{json} {position}");
         let loaded = parse_fen(&rules, &position).unwrap();
@@ -101,9 +101,10 @@ proptest! {
 
     #[test]
     fn nth_agrees_with_iteration(points in prop::collection::btree_set(0..704u16, 1..300)) {
-        let set = Large::of(points.iter().copied());
-        prop_assert!((0..set.count()).map(|rank| set.nth(rank)).eq(points.iter().copied()));
-        prop_assert!(set.points().eq(points));
+        let sets = [0, 1].map(|parity| Large::of(points.iter().copied().filter(|point| point % 2 == parity)));
+        let in_turn = (0..2).flat_map(|set| sets[set].points().map(move |point| (set, point)));
+        prop_assert!((0..points.len()).map(|rank| nth_point(&sets, rank)).eq(in_turn));
+        prop_assert!((sets[0] | sets[1]).points().eq(points));
     }
 
     #[test]

@@ -15,7 +15,6 @@ from ._game import Game
 from ._state import State, handles, listed
 
 _PICKLE_VERSION = 1
-_BUILT_IN = ("random", "greedy", "alphabeta", "mcts")
 _SIMULATIONS = 64
 
 
@@ -62,7 +61,7 @@ def agent(
     seed, threads = _checks.seed(seed), _checks.threads(threads)
     dtype, distances = _checks.dtype(dtype), _checks.flag("distances", distances)
     if isinstance(spec, os.PathLike) or (
-        isinstance(spec, str) and spec.partition(":")[0].strip() not in _BUILT_IN
+        isinstance(spec, str) and spec.partition(":")[0].strip() not in _core.AGENTS
     ):
         return _trained(spec, simulations)
     if simulations is not None:
@@ -95,7 +94,7 @@ def _trained(spec: PathLike, simulations: int | None) -> Agent:
     if not os.path.exists(os.path.expanduser(path)):
         raise ValueError(
             f"there is no agent {path[:200]!r}, and no file or folder of that name:"
-            f" try {', '.join(_BUILT_IN)}, pretrained or the path of a run"
+            f" try {', '.join(_core.AGENTS)}, pretrained or the path of a run"
         )
     from .train import NetworkAgent
 

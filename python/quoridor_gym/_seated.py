@@ -66,7 +66,7 @@ class Seated:
     def forfeited(self) -> bool:
         """Return whether any game has been lost by an illegal action."""
         with self._alone():
-            return self._core.forfeited() is not None
+            return self._core.forfeited()
 
     def states(self) -> list[State]:
         """Return each env's position."""

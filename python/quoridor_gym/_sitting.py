@@ -45,7 +45,6 @@ class Sitting:
             for spec in players
         ]
         self._adviser = seated_at(game, agent(hint, seed=int(rng.integers(2**63))))
-        self.moves: list[str] = []
         usual = [
             name_of(player) if player else name
             for player, name in zip(self._agents, game.seat_names, strict=True)
@@ -59,6 +58,11 @@ class Sitting:
         """The position."""
         return self._states[-1]
 
+    @property
+    def moves(self) -> list[str]:
+        """The moves so far."""
+        return [str(state.last_move) for state in self._states[1:]]
+
     def person_to_move(self) -> bool:
         """Return whether the game waits for a person."""
         return not self.state.is_over and self._agents[self.state.player] is None
@@ -71,11 +75,11 @@ class Sitting:
         """Play a person's move."""
         if not self.state.is_over and not self.person_to_move():
             raise IllegalMoveError(f"it is the turn of {self.names[self.state.player]}")
-        self._push(self.state.play(move))
+        self._states.append(self.state.play(move))
 
     def play_agent(self) -> None:
         """Play the move of the agent whose turn it is."""
-        self._push(self._after(self._agents[self.state.player] or self._adviser))
+        self._states.append(self._after(self._agents[self.state.player] or self._adviser))
 
     def hint(self) -> str:
         """Return a good move."""
@@ -90,7 +94,7 @@ class Sitting:
     def undo(self) -> None:
         """Go back to the last time that it was a person's turn, if there was one."""
         while self.can_undo():
-            del self._states[-1], self.moves[-1]
+            del self._states[-1]
             if self.person_to_move():
                 break
 
@@ -106,11 +110,7 @@ class Sitting:
         )
 
     def _is_truncated(self) -> bool:
-        return len(self.moves) == self._cap and not self.state.is_over
+        return len(self._states) - 1 == self._cap and not self.state.is_over
 
     def _after(self, player: Agent) -> State:
         return advance(player, self.state, actions_of(player, [self.state])[0])
-
-    def _push(self, state: State) -> None:
-        self._states.append(state)
-        self.moves.append(str(state.last_move))

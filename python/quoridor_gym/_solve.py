@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _checks, _core
-from ._state import PASS, State, listed
+from ._state import State, listed
 from ._tables import progress_bar
 
 MAX_MEMORY_MB = 2**20
@@ -61,7 +61,7 @@ class Solution:
     def act(self, states: Iterable[State]) -> NDArray[np.int64]:
         """Return the id of a best move for each state, shape `(n,)`."""
         actions = [
-            PASS if state.is_over else state.action_id(self.at(state).best_moves[0])
+            _core.PASS if state.is_over else state.action_id(self.at(state).best_moves[0])
             for state in listed(states)
         ]
         return np.array(actions, np.int64)

@@ -14,7 +14,6 @@ from ._text import board_text
 if TYPE_CHECKING:
     from ._game import Game
 
-PASS = 8
 MAX_PERFT_DEPTH = 64
 _PICKLE_VERSION = 1
 

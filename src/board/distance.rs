@@ -1,137 +1,116 @@
-//! Breadth-first search, a whole layer at a time. Pawns are never obstacles.
+//! Every square's distance to a target, as one bitboard for each binary digit.
 
-use super::{Axis, Direction, Grid, Point, Word};
+use fearless_simd::Simd;
 
-/// The edges that pawns can cross.
-#[derive(Clone, Copy, Debug)]
-pub struct Passages<W> {
-    pub(super) open: [W; 2],
-    pub(super) stride: u32,
-}
+use super::{BLOCK_BITS, Bits, Boards, Passages, Word};
 
-impl<W: Word> Passages<W> {
-    /// The passages that one more wall would leave, whether or not it is legal.
-    #[inline(always)]
-    pub fn with_wall(mut self, axis: Axis, centre: Point) -> Self {
-        let middle = W::single(centre);
-        self.open[axis as usize] &= !(middle | middle >> [1, self.stride][axis as usize]);
-        self
-    }
+/// Longer distances count as this. An unreachable square counts as one more.
+const FARTHEST: u32 = 254;
+/// The digits that nearly every map can do with.
+const USUAL_DIGITS: usize = 5;
 
-    /// Whether no wall or border stops a step from `square`.
-    #[inline(always)]
-    pub fn allows(&self, grid: &Grid<W>, square: Point, direction: Direction) -> bool {
-        let (axis, edge) = grid.edge(square, direction);
-        self.open[axis].has(edge)
-    }
-
-    /// One bit for each direction that [`Passages::allows`].
-    #[inline(always)]
-    pub fn exits(&self, grid: &Grid<W>, square: Point) -> u8 {
-        let mut exits = 0;
-        for direction in Direction::ALL {
-            exits |= u8::from(self.allows(grid, square, direction)) << direction as u8;
-        }
-        exits
-    }
-
-    /// The squares one step from any of `squares`.
-    #[inline(always)]
-    pub fn neighbours(&self, squares: W) -> W {
-        let [south, west] = self.open;
-        squares << self.stride & south
-            | (squares & south) >> self.stride
-            | squares << 1 & west
-            | (squares & west) >> 1
-    }
-
-    /// The squares at 0, 1, 2, … steps from the nearest of `squares`.
-    #[inline(always)]
-    pub fn layers(self, squares: W) -> impl Iterator<Item = W> {
-        let (mut next, mut seen) = (squares, squares);
-        std::iter::from_fn(move || {
-            let layer = next;
-            next = self.neighbours(layer) & !seen;
-            seen |= next;
-            layer.any().then_some(layer)
-        })
-    }
-
-    /// The fewest steps from `square` to any of `target`.
-    #[inline(always)]
-    pub fn distance(self, square: Point, target: W) -> Option<usize> {
-        let (mut reached, mut steps) = (W::single(square), 0);
-        while !(reached & target).any() {
-            let wider = reached | self.neighbours(reached);
-            if wider == reached {
-                return None;
-            }
-            (reached, steps) = (wider, steps + 1);
-        }
-        Some(steps)
-    }
-
-    /// The squares of one shortest path from `square` to any of `target`, both ends included.
-    pub fn path(self, mut square: Point, target: W) -> Option<Vec<Point>> {
-        let layers: Vec<W> = self.layers(target).take(self.distance(square, target)?).collect();
-        let mut path = vec![square];
-        for &nearer in layers.iter().rev() {
-            square = (self.neighbours(W::single(square)) & nearer).nth(0);
-            path.push(square);
-        }
-        Some(path)
-    }
-}
-
-/// Every square's distance to a target, as one bitboard for each binary digit.
+/// The distances to one target.
 #[derive(Clone, Copy, Debug)]
 pub struct DistanceMap<W> {
     /// The squares at distance 0.
-    pub target: W,
+    target: W,
+    /// The passages that it holds for.
+    open: [W; 2],
     /// Lowest digit first.
     digits: [W; 8],
-    /// From this digit up, only unreachable squares have bits.
-    significant: usize,
 }
 
 impl<W: Word> DistanceMap<W> {
     /// A map that matches no target.
-    pub const BLANK: Self = Self { target: W::EMPTY, digits: [W::EMPTY; 8], significant: 0 };
-    /// Longer distances count as this. An unreachable square counts as one more.
-    const FARTHEST: u32 = 254;
+    pub const BLANK: Self = Self { target: W::EMPTY, open: [W::EMPTY; 2], digits: [W::EMPTY; 8] };
 
-    /// Measures the distances to `target`.
+    /// Measures each map that no longer holds, as many at once as a vector has room for.
     #[inline(always)]
-    pub fn measure(&mut self, grid: &Grid<W>, passages: &Passages<W>, target: W) {
-        // Counts in Gray code, where each layer flips one digit of all the squares still ahead.
-        let mut gray = [W::EMPTY; 8];
-        let (mut layer, mut ahead, mut steps) = (target, grid.squares & !target, 0);
-        loop {
-            layer = passages.neighbours(layer) & ahead;
-            if !layer.any() {
-                break;
+    pub fn update<S: Simd>(
+        simd: S,
+        maps: &mut [Self],
+        passages: &Passages<W>,
+        target: impl Fn(usize) -> W,
+    ) {
+        let together = if W::BITS <= BLOCK_BITS { Boards::<S>::LEN } else { 1 };
+        for (chunk, maps) in maps.chunks_mut(together).enumerate() {
+            let mut changes = W::EMPTY;
+            for (index, map) in (chunk * together..).zip(&mut *maps) {
+                changes |= map.follow(passages, target(index));
             }
-            if steps < Self::FARTHEST {
-                steps += 1;
-                gray[steps.trailing_zeros() as usize % 8] ^= ahead;
+            if !changes.any() {
+                continue;
             }
-            ahead ^= layer;
+            if W::BITS > BLOCK_BITS {
+                maps[0].digits = measure(passages, maps[0].target);
+                continue;
+            }
+            let [south, west] = &passages.open;
+            let open = [Boards::splat(simd, south), Boards::splat(simd, west)];
+            let targets = Boards::of(simd, maps.iter().map(|map| map.target));
+            let digits = measure(&Passages { open, stride: passages.stride }, targets);
+            for (index, map) in maps.iter_mut().enumerate() {
+                for (own, all) in map.digits.iter_mut().zip(&digits) {
+                    *own = all.get(index);
+                }
+            }
         }
-        let mut binary = W::EMPTY;
-        for digit in (0..8).rev() {
-            binary ^= gray[digit];
-            self.digits[digit] = binary | ahead;
-        }
-        self.target = target;
-        self.significant = (u32::BITS - steps.leading_zeros()).min(7) as usize;
     }
 
-    /// Sets of squares, each with the bits that it adds to their distances.
+    /// Takes note of the passages and the target. Returns some bits if that changes the distances.
     #[inline(always)]
-    pub fn layers(&self) -> impl Iterator<Item = (&W, u8)> + Clone {
-        let digits = self.digits[..=self.significant].iter().enumerate();
-        digits.map(|(digit, squares)| {
-            (squares, if digit < self.significant { 1 } else { u8::MAX } << digit)
-        })
+    fn follow(&mut self, passages: &Passages<W>, target: W) -> W {
+        // A new wall makes no difference between squares that are equally far, as their parities
+        // tell. Only a large board has distances so long that they may just look equal.
+        let (odd, mut changes) = (self.digits[0], self.target ^ target);
+        let capped = if W::BITS > BLOCK_BITS { self.digits[7] } else { W::EMPTY };
+        for (axis, across) in [passages.stride, 1].into_iter().enumerate() {
+            let (before, open) = (self.open[axis], passages.open[axis]);
+            changes |= (before ^ open) & (open | capped | odd ^ odd << across);
+        }
+        (self.open, self.target) = (passages.open, target);
+        changes
     }
+
+    /// Lowest digit first, the squares whose distances have it.
+    #[inline(always)]
+    pub fn digits(&self) -> &[W; 8] {
+        &self.digits
+    }
+
+    /// The first few [`DistanceMap::digits`], if all the rest are the same as the last of them.
+    #[inline(always)]
+    pub fn few_digits(&self) -> Option<&[W; USUAL_DIGITS + 1]> {
+        let [.., low, middle, high] = self.digits;
+        self.digits.first_chunk().filter(|_| !(low ^ middle | low ^ high).any())
+    }
+}
+
+/// The binary digits of each square's distance to `target`.
+#[inline(always)]
+fn measure<B: Bits>(passages: &Passages<B>, target: B) -> [B; 8] {
+    // Counts in Gray code, where each step flips one digit of all the squares still ahead. Every
+    // other step flips the lowest, so two are taken at a time.
+    let none = target & !target;
+    let (mut lowest, mut digits) = (none, [none; 8]);
+    let (mut reached, mut steps) = (target, 0_u32);
+    loop {
+        let halfway = reached | passages.neighbours(reached);
+        if steps < FARTHEST {
+            steps += 2;
+            lowest ^= !reached;
+            digits[steps.trailing_zeros() as usize % 8] ^= !halfway;
+        }
+        reached = halfway | passages.neighbours(halfway);
+        if !(reached ^ halfway).any() {
+            break;
+        }
+    }
+    digits[0] = lowest;
+    let mut binary = none;
+    for digit in digits.iter_mut().rev() {
+        binary ^= *digit;
+        *digit = binary | !reached;
+    }
+    digits
 }

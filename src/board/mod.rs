@@ -2,15 +2,21 @@
 
 mod distance;
 mod grid;
+mod passages;
+mod select;
 mod square;
+mod vector;
 mod walls;
 mod word;
 
-pub use distance::{DistanceMap, Passages};
+pub use distance::DistanceMap;
 pub use grid::{Axis, Direction, Grid, Point};
+pub use passages::Passages;
+pub use select::{nth_in_byte, nth_point};
 pub use square::{Square, Wall};
+pub use vector::{BLOCK_BITS, Boards, Medium};
 pub use walls::{Goal, Walls};
-pub use word::{Large, Medium, Small, Word};
+pub use word::{Bits, Large, Small, Word};
 
 /// The most seats that a game can have.
 pub const MAX_SEATS: usize = 4;

@@ -30,7 +30,10 @@ struct Route<W> {
 pub struct Walls<W> {
     /// By axis, the centres of the walls.
     centres: [W; 2],
-    /// By axis, the points joined by walls to the point one, and two, further along it.
+    /// By axis, the edges between two squares that no wall is on.
+    open: [W; 2],
+    vacant: [W; 2],
+    /// By axis, the points joined by walls to the next one, and those whose two neighbours are.
     joined: [[W; 2]; 2],
     guarded: usize,
     routes: [Route<W>; MAX_SEATS],
@@ -41,7 +44,14 @@ impl<W: Word> Walls<W> {
     pub fn new(grid: &Grid<W>, pawns: impl IntoIterator<Item = (Point, Goal)>) -> Self {
         let empty = [W::EMPTY; 2];
         let routes = [Route { grounded: W::EMPTY, witness: empty }; MAX_SEATS];
-        let mut walls = Self { centres: empty, joined: [empty; 2], guarded: 0, routes };
+        let mut walls = Self {
+            centres: empty,
+            open: grid.inner_edges,
+            vacant: [grid.centres; 2],
+            joined: [empty; 2],
+            guarded: 0,
+            routes,
+        };
         for (pawn, (mut square, goal)) in pawns.into_iter().enumerate() {
             walls.guarded += 1;
             for side in Direction::ALL {
@@ -66,28 +76,19 @@ impl<W: Word> Walls<W> {
     /// The edges that pawns can cross.
     #[inline(always)]
     pub fn passages(&self, grid: &Grid<W>) -> Passages<W> {
-        let units = grid.units();
-        let open = |axis: usize| {
-            grid.inner_edges[axis] & !(self.centres[axis] | self.centres[axis] >> units[axis])
-        };
-        Passages { open: [open(0), open(1)], stride: units[1] }
+        Passages { open: self.open, stride: grid.units()[1] }
     }
 
     /// By axis, the centres at which a wall would neither overlap nor cross another.
     #[inline(always)]
-    pub fn vacant(&self, grid: &Grid<W>) -> [W; 2] {
-        let [east, north] = grid.units();
-        let [horizontal, vertical] = self.centres;
-        [
-            grid.centres & !(vertical | widen(horizontal, east)),
-            grid.centres & !(horizontal | widen(vertical, north)),
-        ]
+    pub fn vacant(&self) -> [W; 2] {
+        self.vacant
     }
 
     /// By axis, the centres at which a wall may be placed.
     #[inline(always)]
     pub fn legal(&self, grid: &Grid<W>) -> [W; 2] {
-        let mut legal = self.vacant(grid);
+        let mut legal = self.vacant;
         for pawn in 0..self.guarded {
             let [horizontal, vertical] = self.cutting(grid, pawn);
             legal = [legal[0] & !horizontal, legal[1] & !vertical];
@@ -106,12 +107,15 @@ impl<W: Word> Walls<W> {
         let Route { grounded, witness } = &self.routes[pawn];
         let mut cutting = [W::EMPTY; 2];
         for (axis, unit) in grid.units().into_iter().enumerate() {
-            let [joined_near, joined_far] = self.joined[axis];
+            let [joined_near, joined_across] = self.joined[axis];
             let (grounded_before, grounded_after) = (*grounded << unit, *grounded >> unit);
-            let half_closes = witness[axis] & (joined_near | *grounded & grounded_after);
-            let crossed_once = witness[axis] ^ witness[axis] << unit;
-            let ends_joined = joined_far << unit | grounded_before & grounded_after;
-            cutting[axis] = half_closes | half_closes << unit | ends_joined & crossed_once;
+            let (first_crossed, second_crossed) = (witness[axis] << unit, witness[axis]);
+            let first_joined = joined_near << unit | grounded_before & *grounded;
+            let second_joined = joined_near | *grounded & grounded_after;
+            let ends_joined = joined_across | grounded_before & grounded_after;
+            cutting[axis] = first_crossed & first_joined
+                | second_crossed & second_joined
+                | (first_crossed ^ second_crossed) & ends_joined;
         }
         cutting
     }
@@ -129,35 +133,38 @@ impl<W: Word> Walls<W> {
         let (axis, units) = (axis as usize, grid.units());
         let unit = units[axis];
         let middle = W::single(centre);
-        let (start, end) = (middle >> unit, middle << unit);
+        let halves = W::single(centre - unit as Point) | middle;
+        let points = halves | W::single(centre + unit as Point);
         for pawn in 0..self.guarded {
-            if (self.routes[pawn].witness[axis] & (start | middle)).any() {
-                self.reroute(units, pawn, axis, start, [start, middle]);
-                self.reroute(units, pawn, axis, middle, [end, start | middle]);
+            let crossed = self.routes[pawn].witness[axis] & halves;
+            if crossed.any() {
+                let beyond = (crossed ^ crossed << unit) << unit & points;
+                self.reroute(units, pawn, beyond, points);
             }
         }
-        let group = self.group(units, start | middle | end);
+        let group = self.group(units, points);
         self.centres[axis] |= middle;
+        self.open[axis] ^= halves;
+        self.vacant[axis] &= !points;
+        self.vacant[1 - axis] &= !middle;
         for (joined, unit) in self.joined.iter_mut().zip(units) {
             joined[0] |= group & group >> unit;
-            joined[1] |= group & group >> (2 * unit);
+            joined[1] |= group << unit & group >> unit;
         }
         for route in &mut self.routes[..self.guarded] {
-            let touches = (route.grounded & group).any();
-            route.grounded |= std::hint::select_unpredictable(touches, group, W::EMPTY);
+            route.grounded |= group.if_meets(route.grounded);
         }
     }
 
-    /// Takes a witness off `edge` by leading it around the walls at one of the edge's `ends`.
+    /// Takes a witness off a new wall, whose `points` it parts into those `beyond` it and the rest,
+    /// by leading it around one part and all that is joined to it.
     #[inline(always)]
-    fn reroute(&mut self, units: [u32; 2], pawn: usize, axis: usize, edge: W, ends: [W; 2]) {
-        let Route { grounded, witness } = self.routes[pawn];
-        if (witness[axis] & edge).any() {
-            // The wall is legal, so at most one end is grounded, and the other can be walked around.
-            let island = self.group(units, ends[usize::from((grounded & ends[0]).any())]);
-            for (witness, unit) in self.routes[pawn].witness.iter_mut().zip(units) {
-                *witness ^= island ^ island >> unit;
-            }
+    fn reroute(&mut self, units: [u32; 2], pawn: usize, beyond: W, points: W) {
+        // The wall is legal, so at most one part is grounded, and the other can be walked around.
+        let grounded = self.routes[pawn].grounded & beyond;
+        let island = self.group(units, beyond ^ points.if_meets(grounded));
+        for (witness, unit) in self.routes[pawn].witness.iter_mut().zip(units) {
+            *witness ^= island ^ island >> unit;
         }
     }
 

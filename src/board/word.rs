@@ -3,26 +3,19 @@
 use std::array::from_fn;
 use std::fmt::Debug;
 use std::hash::Hash;
+use std::hint::select_unpredictable;
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not, Shl, Shr};
 
 use super::Point;
 
 /// Holds boards up to 7×7.
 pub type Small = Limbs<1>;
-/// Holds boards up to 10×10.
-pub type Medium = Limbs<2>;
 /// Holds boards up to 25×25.
 pub type Large = Limbs<11>;
 
-/// A set of points, one bit each. Shifts are by 1 to 63 bits.
-pub trait Word:
+/// The operators of a bitboard, or of several side by side. Shifts are by 1 to 63 bits.
+pub trait Bits:
     Copy
-    + Debug
-    + Eq
-    + Hash
-    + Send
-    + Sync
-    + 'static
     + Not<Output = Self>
     + BitAnd<Output = Self>
     + BitOr<Output = Self>
@@ -33,6 +26,12 @@ pub trait Word:
     + Shl<u32, Output = Self>
     + Shr<u32, Output = Self>
 {
+    /// Whether any bit is set.
+    fn any(self) -> bool;
+}
+
+/// A set of points, one bit each.
+pub trait Word: Bits + Debug + Eq + Hash + Send + Sync + 'static {
     /// How many points fit.
     const BITS: usize;
     /// The empty set.
@@ -40,6 +39,9 @@ pub trait Word:
 
     /// The set of one point.
     fn single(point: Point) -> Self;
+
+    /// The set whose bits are the first few of `limbs`.
+    fn from_limbs(limbs: &[u64]) -> Self;
 
     /// The bits, lowest first.
     fn limbs(&self) -> &[u64];
@@ -51,10 +53,10 @@ pub trait Word:
         limb.is_some_and(|limb| limb >> (point % 64) & 1 != 0)
     }
 
-    /// Whether the set has a point.
+    /// The set itself if it shares a point with `other`, and else the empty one. It never branches.
     #[inline(always)]
-    fn any(self) -> bool {
-        self.limbs().iter().fold(0, |all, limb| all | limb) != 0
+    fn if_meets(self, other: Self) -> Self {
+        select_unpredictable((self & other).any(), self, Self::EMPTY)
     }
 
     /// How many points the set has.
@@ -63,17 +65,9 @@ pub trait Word:
         self.limbs().iter().map(|limb| limb.count_ones() as usize).sum()
     }
 
-    /// The point that has `rank` lower ones in the set.
-    #[inline(always)]
-    fn nth(self, rank: usize) -> Point {
-        // Written without early exits: a random rank would make each a mispredicted branch.
-        let (mut index, mut skipped, mut seen) = (0, 0, 0);
-        for limb in &self.limbs()[..Self::BITS / 64 - 1] {
-            seen += limb.count_ones() as usize;
-            index += usize::from(seen <= rank);
-            skipped = std::hint::select_unpredictable(seen <= rank, seen, skipped);
-        }
-        (64 * index + nth_bit(self.limbs()[index], rank - skipped)) as Point
+    /// The lowest point of a set that has one.
+    fn first(self) -> Point {
+        self.points().next().unwrap_or(Point::MAX)
     }
 
     /// The points, lowest first.
@@ -96,31 +90,6 @@ pub trait Word:
     }
 }
 
-/// The index of the set bit that has `rank` lower ones: finds its byte, then looks it up.
-#[inline(always)]
-fn nth_bit(bits: u64, rank: usize) -> usize {
-    const ONES: u64 = 0x0101_0101_0101_0101;
-    static IN_BYTE: [[u8; 8]; 256] = {
-        let mut table = [[0; 8]; 256];
-        let mut entry = 0;
-        while entry < 256 * 8 {
-            let (byte, bit) = (entry / 8, entry % 8);
-            if byte >> bit & 1 != 0 {
-                table[byte][(byte as u32 & ((1 << bit) - 1)).count_ones() as usize] = bit as u8;
-            }
-            entry += 1;
-        }
-        table
-    };
-    let pairs = bits - ((bits >> 1) & (0x55 * ONES));
-    let nibbles = (pairs & (0x33 * ONES)) + ((pairs >> 2) & (0x33 * ONES));
-    let running = ((nibbles + (nibbles >> 4)) & (0x0f * ONES)).wrapping_mul(ONES);
-    let passed = (((rank as u64 | 0x80) * ONES - running) >> 7) & ONES;
-    let shift = (passed.wrapping_mul(ONES) >> 56) * 8;
-    let skipped = usize::from((running << 8 >> shift) as u8);
-    shift as usize + usize::from(IN_BYTE[usize::from((bits >> shift) as u8)][(rank - skipped) % 8])
-}
-
 /// A bitboard of `64 * N` points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Limbs<const N: usize>([u64; N]);
@@ -135,36 +104,52 @@ impl<const N: usize> Word for Limbs<N> {
     }
 
     #[inline(always)]
+    fn from_limbs(limbs: &[u64]) -> Self {
+        Self(from_fn(|limb| limbs[limb]))
+    }
+
+    #[inline(always)]
     fn limbs(&self) -> &[u64] {
         &self.0
     }
 }
 
+impl<const N: usize> Bits for Limbs<N> {
+    #[inline(always)]
+    fn any(self) -> bool {
+        self.0.iter().fold(0, |all, limb| all | limb) != 0
+    }
+}
+
+/// Implements `&`, `|`, `^` and their assignments, given how to apply an operator to two boards.
 macro_rules! bitwise {
-    ($($Op:ident $op:ident $Assign:ident $assign:ident),*) => {$(
-        impl<const N: usize> $Op for Limbs<N> {
+    ($generics:tt $Type:ty, |$a:ident, $b:ident, $op:ident| $apply:expr) => {
+        bitwise!($generics $Type, BitAnd bitand BitAndAssign bitand_assign, $a $b $op $apply);
+        bitwise!($generics $Type, BitOr bitor BitOrAssign bitor_assign, $a $b $op $apply);
+        bitwise!($generics $Type, BitXor bitxor BitXorAssign bitxor_assign, $a $b $op $apply);
+    };
+    (
+        [$($generics:tt)*] $Type:ty, $Op:ident $method:ident $Assign:ident $assign:ident,
+        $a:ident $b:ident $op:ident $apply:expr
+    ) => {
+        impl<$($generics)*> std::ops::$Op for $Type {
             type Output = Self;
             #[inline(always)]
-            fn $op(mut self, other: Self) -> Self {
-                self.$assign(other);
-                self
+            fn $method(self, $b: Self) -> Self {
+                let ($a, $op) = (self, std::ops::$Op::$method);
+                $apply
             }
         }
-        impl<const N: usize> $Assign for Limbs<N> {
+        impl<$($generics)*> std::ops::$Assign for $Type {
             #[inline(always)]
             fn $assign(&mut self, other: Self) {
-                for limb in 0..N {
-                    self.0[limb].$assign(other.0[limb]);
-                }
+                *self = std::ops::$Op::$method(*self, other);
             }
         }
-    )*};
+    };
 }
-bitwise!(
-    BitAnd bitand BitAndAssign bitand_assign,
-    BitOr bitor BitOrAssign bitor_assign,
-    BitXor bitxor BitXorAssign bitxor_assign
-);
+pub(super) use bitwise;
+bitwise!([const N: usize] Limbs<N>, |a, b, op| Self(from_fn(|limb| op(a.0[limb], b.0[limb]))));
 
 impl<const N: usize> Not for Limbs<N> {
     type Output = Self;
@@ -195,12 +180,5 @@ impl<const N: usize> Shr<u32> for Limbs<N> {
         }
         self.0[N - 1] >>= by;
         self
-    }
-}
-
-impl From<u8> for Small {
-    #[inline(always)]
-    fn from(bits: u8) -> Self {
-        Self([bits.into()])
     }
 }

@@ -1,8 +1,13 @@
 //! The board as one seat sees it, and the action ids that follow from that.
 
-use super::gather::Gather;
+use std::array::from_ref;
+
+use fearless_simd::Simd;
+
+use super::order::Order;
+use super::pen::Pen;
 use crate::board::{Axis, Direction, Grid, Point, Word};
-use crate::rules::{Move, Step};
+use crate::rules::{Move, Moves, Step};
 
 /// The action id of the pass. The steps come before it and the walls after.
 pub const PASS: usize = 8;
@@ -13,15 +18,13 @@ const FIRST_WALL: usize = PASS + 1;
 pub struct Frame {
     quarter_turns: u8,
     /// The squares, row by row.
-    pub(super) squares: Gather,
+    pub(super) squares: Order,
     /// The walls' centres, row by row.
-    pub(super) centres: Gather,
+    pub(super) centres: Order,
     /// For each square, the centre at its far right corner.
-    pub(super) anchors: Gather,
+    pub(super) anchors: Order,
     /// By action id, the move.
     moves: Vec<Move>,
-    /// By centre, its place in `centres`.
-    slots: Vec<u16>,
 }
 
 impl Frame {
@@ -40,20 +43,16 @@ impl Frame {
             cells().map(|(row, column)| turn(row + 1, column + 1, 0)).collect();
         let centres: Vec<Point> =
             anchors.iter().copied().filter(|&point| grid.centres.has(point)).collect();
-        let mut slots = vec![0; W::BITS];
-        for (slot, &centre) in (0..).zip(&centres) {
-            slots[usize::from(centre)] = slot;
-        }
+        let squares: Vec<Point> = cells().map(|(row, column)| turn(row, column, 1)).collect();
         let mut frame = Self {
             quarter_turns: facing as u8,
-            squares: Gather::new(cells().map(|(row, column)| turn(row, column, 1)).collect()),
-            anchors: Gather::new(anchors),
-            centres: Gather::new(centres.clone()),
+            squares: Order::new(&squares),
+            anchors: Order::new(&anchors),
+            centres: Order::new(&centres),
             moves: (0..8).map(|id| Move::Step(Step(id & 4 | (id + facing as u8) & 3))).collect(),
-            slots,
         };
         frame.moves.push(Move::Pass);
-        for axis in frame.turn(Axis::BOTH) {
+        for axis in [0, 1].map(|seen| Axis::BOTH[frame.axis(seen)]) {
             frame.moves.extend(centres.iter().map(|&centre| Move::Wall(axis, centre)));
         }
         frame
@@ -80,30 +79,31 @@ impl Frame {
             }
             Move::Pass => PASS,
             Move::Wall(axis, centre) => {
-                let block = (axis as usize + usize::from(self.quarter_turns)) % 2;
-                FIRST_WALL
-                    + block * self.centres.len()
-                    + usize::from(self.slots[usize::from(centre)])
+                FIRST_WALL + self.axis(axis as usize) * self.centres.len + self.centres.cell(centre)
             }
         }
     }
 
-    /// Reorders a pair by the board's axes into one by the viewer's.
+    /// The board's axis that the viewer sees as this one, and the other way round.
     #[inline(always)]
-    pub(super) fn turn<T: Copy>(&self, pair: [T; 2]) -> [T; 2] {
-        let sideways = usize::from(self.quarter_turns % 2);
-        [pair[sideways], pair[1 - sideways]]
+    pub(super) fn axis(&self, seen: usize) -> usize {
+        (seen + usize::from(self.quarter_turns)) % 2
     }
 
-    /// The first eight entries of an action mask.
+    /// Writes the action mask, of zeros and ones, for a set of moves.
     #[inline(always)]
-    pub(super) fn step_mask(&self, steps: u8) -> [u8; 8] {
+    pub(super) fn mask<S: Simd, W: Word>(&self, pen: &mut Pen<S, u8>, moves: &Moves<W>) {
         // One byte for each bit, then each half rotated into the viewer's directions.
         let spread = |nibble: u8| {
             let bytes = (u32::from(nibble) * 0x0020_4081) & 0x0101_0101;
             u64::from(bytes.rotate_right(8 * u32::from(self.quarter_turns)))
         };
-        (spread(steps & 15) | spread(steps >> 4) << 32).to_le_bytes()
+        let steps = spread(moves.steps & 15) | spread(moves.steps >> 4) << 32;
+        let others = pen.take(FIRST_WALL);
+        others[..PASS].copy_from_slice(&steps.to_le_bytes());
+        others[PASS] = moves.must_pass().into();
+        pen.gather(&self.centres, from_ref(&moves.walls[self.axis(0)]), None);
+        pen.gather(&self.centres, from_ref(&moves.walls[self.axis(1)]), None);
     }
 }
 

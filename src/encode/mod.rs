@@ -1,13 +1,15 @@
 //! Positions and moves as the numbers that a network sees.
 
-mod canvas;
+mod cell;
 mod frame;
-mod gather;
 mod observer;
+mod order;
 mod pacman;
+mod painter;
+mod pen;
 mod planes;
 mod race;
 
-pub use frame::{Frame, PASS};
+pub use frame::PASS;
 pub use observer::{BLOCK, Dtype, Observations, Observer, View};
-pub use planes::{Plane, Planes};
+pub use planes::{Canvas, Plane, Planes};

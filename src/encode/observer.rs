@@ -1,21 +1,20 @@
 //! Writing observations and action masks, with the best vector code that the processor has.
 
-use std::cell::RefCell;
-use std::iter::once;
 use std::sync::Arc;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, dispatch};
 
-use super::canvas::Canvas;
-use super::frame::{Frame, PASS, mirrored_actions};
-use super::gather::SLACK;
-use super::planes::{Plane, Planes};
+use super::cell::Cell;
+use super::frame::{Frame, mirrored_actions};
+use super::painter::Painter;
+use super::pen::Pen;
+use super::planes::{Plane, Planes, describe};
 use crate::board::{DistanceMap, Word};
 use crate::error::{Error, Result, invalid};
 use crate::rules::{Move, Moves, State};
 
 /// How many positions are written together, so that they stay in the fastest cache.
-pub const BLOCK: usize = 16;
+pub const BLOCK: usize = 32;
 
 /// The element type of observations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
@@ -25,6 +24,13 @@ pub enum Dtype {
     Uint8,
     /// Counts divided by their plane's scale, and capped at 1.
     Float32,
+}
+
+impl Dtype {
+    /// The size of an element.
+    pub fn bytes(self) -> usize {
+        if self == Self::Uint8 { 1 } else { 4 }
+    }
 }
 
 /// Room for observations, one after another.
@@ -47,29 +53,14 @@ pub struct Observer<R: Planes> {
     pub level: Level,
     frames: Arc<[Frame]>,
     planes: Arc<[Plane]>,
-    /// By element of an observation, its plane's scale.
-    scales: Arc<[f32]>,
 }
 
 impl<R: Planes> Observer<R> {
     /// Prepares the tables for a game.
     pub fn new(rules: R) -> Self {
-        let table = rules.table();
-        let cells = table.grid.width * table.grid.height;
-        let mut planes = rules.planes();
-        planes.extend(
-            (0..table.sides).map(|index| Plane::count(rules.map_name(index), cells.min(255) as u8)),
-        );
-        Self {
-            level: Level::new(),
-            frames: table.seats.iter().map(|seat| Frame::new(&table.grid, seat.facing)).collect(),
-            scales: planes
-                .iter()
-                .flat_map(|plane| std::iter::repeat_n(plane.scale.into(), cells))
-                .collect(),
-            planes: planes.into(),
-            rules,
-        }
+        let seats = rules.table().seats.iter();
+        let frames = seats.map(|seat| Frame::new(rules.grid(), seat.facing)).collect();
+        Self { level: Level::new(), frames, planes: describe(&rules).into(), rules }
     }
 
     /// The planes of an observation, with or without the distance maps.
@@ -132,78 +123,61 @@ impl<R: Planes> Observer<R> {
         let each = if distances { self.rules.table().sides } else { 0 };
         let mut maps = vec![DistanceMap::BLANK; each * views.len().min(BLOCK)];
         for (start, views) in (0..).step_by(BLOCK).zip(views.chunks(BLOCK)) {
-            maps.iter_mut().for_each(|map| map.target = R::Word::EMPTY);
             let rows = start..start + views.len();
             self.observe_cached(views, &mut maps[..each * views.len()], out.rows(rows, size));
         }
     }
 
     /// Like [`Observer::observe`], keeping the distance maps in `maps`: one for each side of each
-    /// view, or none at all. The caller blanks the target of any map whose walls have changed.
+    /// view, or none at all. Maps that still hold are not measured again.
     pub fn observe_cached(
         &self,
         views: &[View<R>],
         maps: &mut [DistanceMap<R::Word>],
         out: Observations,
     ) {
-        thread_local! {
-            static COUNTS: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+        if !maps.is_empty() {
+            self.measure(views, maps);
         }
-        let size = self.shape(!maps.is_empty()).iter().product();
         match out {
-            Observations::Uint8(out) => self.paint_all(views, maps, size, out),
-            Observations::Float32(out) => COUNTS.with_borrow_mut(|counts| {
-                counts.resize(counts.len().max(out.len() + SLACK), 0);
-                self.paint_all(views, maps, size, counts);
-                scale(self.level, counts, &self.scales[..size], out);
-            }),
+            Observations::Uint8(out) => self.paint(views, maps, out),
+            Observations::Float32(out) => self.paint(views, maps, out),
         }
     }
 
-    fn paint_all(
-        &self,
-        views: &[View<R>],
-        maps: &mut [DistanceMap<R::Word>],
-        size: usize,
-        out: &mut [u8],
-    ) {
-        let each = if maps.is_empty() { 0 } else { self.rules.table().sides };
-        dispatch!(self.level, simd => for (row, &view) in views.iter().enumerate() {
-            self.paint(simd, view, &mut maps[row * each..][..each], &mut out[row * size..]);
+    fn measure(&self, views: &[View<R>], maps: &mut [DistanceMap<R::Word>]) {
+        let (rules, grid) = (&self.rules, self.rules.grid());
+        let maps = maps.chunks_exact_mut(rules.table().sides);
+        dispatch!(self.level, simd => for (maps, (state, _)) in maps.zip(views) {
+            let target = |side| rules.target(state, side);
+            DistanceMap::update(simd, maps, &state.walls.passages(grid), target);
         });
     }
 
-    #[inline(always)]
-    fn paint<S: Simd>(
-        &self,
-        simd: S,
-        (state, viewer): View<R>,
-        maps: &mut [DistanceMap<R::Word>],
-        out: &mut [u8],
-    ) {
-        let rules = &self.rules;
-        for (side, map) in maps.iter_mut().enumerate() {
-            let target = rules.target(state, side);
-            if map.target != target {
-                map.measure(rules.grid(), &state.walls.passages(rules.grid()), target);
+    fn paint<T: Cell>(&self, views: &[View<R>], maps: &[DistanceMap<R::Word>], out: &mut [T]) {
+        let (rules, frames) = (&self.rules, &*self.frames);
+        let each = if maps.is_empty() { 0 } else { rules.table().sides };
+        dispatch!(self.level, simd => {
+            // The squares of 7×7 and of 9×9 take up about three quarters of their words.
+            let mut pen = Pen::new::<R::Word>(simd, frames[0].squares.len, R::Word::BITS * 3 / 4, out);
+            let mut rest = maps;
+            for &(state, viewer) in views {
+                let maps;
+                (maps, rest) = rest.split_at(each);
+                let mut painter = Painter { pen, frame: &frames[viewer], maps };
+                rules.paint(state, viewer, &mut painter);
+                pen = painter.pen;
             }
-        }
-        let mut canvas = Canvas { simd, frame: &self.frames[viewer], rest: out };
-        rules.paint(state, viewer, &mut canvas);
-        for index in 0..maps.len() {
-            canvas.distances(&maps[rules.map_side(viewer, index)]);
-        }
+        });
     }
 
     /// Writes one action mask, of zeros and ones, for each set of moves and the seat that has them.
     pub fn mask(&self, choices: &[(&Moves<R::Word>, usize)], out: &mut [u8]) {
-        let size = self.num_actions();
-        dispatch!(self.level, simd => for (row, &(moves, mover)) in choices.iter().enumerate() {
-            let (frame, out) = (&self.frames[mover], &mut out[row * size..]);
-            out[..PASS].copy_from_slice(&frame.step_mask(moves.steps));
-            out[PASS] = moves.must_pass().into();
-            for (block, walls) in frame.turn(moves.walls.each_ref()).into_iter().enumerate() {
-                frame.centres.write(simd, once((walls, 1)), &mut out[PASS + 1 + block * frame.centres.len()..]);
+        let frames = &*self.frames;
+        dispatch!(self.level, simd => {
+            let mut pen = Pen::new::<R::Word>(simd, frames[0].centres.len, R::Word::BITS / 2, out);
+            for &(moves, mover) in choices {
+                frames[mover].mask(&mut pen, moves);
             }
         });
     }
@@ -214,15 +188,6 @@ impl<R: Planes> Observer<R> {
             self.mask(&[(&self.rules.moves(state), state.mover())], out);
         }
     }
-}
-
-fn scale(level: Level, counts: &[u8], scales: &[f32], out: &mut [f32]) {
-    dispatch!(level, _ => for (out, counts) in out.chunks_exact_mut(scales.len()).zip(counts.chunks(scales.len())) {
-        for ((out, &count), &scale) in out.iter_mut().zip(counts).zip(scales) {
-            let share = f32::from(count) / scale;
-            *out = if share < 1.0 { share } else { 1.0 };
-        }
-    });
 }
 
 impl Observations<'_> {

@@ -1,46 +1,28 @@
 //! The planes of Pac-Man. Every seat sees the board and the pieces in the same order.
 
-use fearless_simd::Simd;
-
-use super::canvas::Canvas;
-use super::planes::{Plane, Planes};
+use super::planes::{Canvas, Planes};
 use crate::board::Word;
 use crate::rules::{PacMan, Rules, State};
 
 impl<W: Word> Planes for PacMan<W> {
-    fn planes(&self) -> Vec<Plane> {
-        let table = self.table();
-        (table.seats.iter().map(|seat| Plane::flag(seat.name)).chain(Plane::walls()))
-            .chain([Plane::count("walls_left", table.purses[0])])
-            .chain(["pellets", "exit", "viewer", "viewer_is_pacman", "mover"].map(Plane::flag))
-            .collect()
-    }
-
     #[inline(always)]
-    fn paint<S: Simd>(&self, state: &State<Self>, viewer: usize, canvas: &mut Canvas<S>) {
-        for &pawn in &state.pawns[..self.players()] {
-            canvas.squares(&W::single(pawn));
+    fn paint(&self, state: &State<Self>, viewer: usize, canvas: &mut impl Canvas<W>) {
+        for (seat, &pawn) in self.table().seats.iter().zip(&state.pawns) {
+            canvas.square(seat.name, pawn);
         }
         canvas.walls(state.walls.centres());
-        canvas.count(state.walls_left[0]);
-        canvas.squares(&state.extra);
-        canvas.squares(&self.exit());
-        canvas.squares(&W::single(state.pawns[viewer]));
-        canvas.count(u8::from(viewer == 0));
-        canvas.squares(&W::single(state.pawns[state.mover()]));
-    }
-
-    fn map_name(&self, index: usize) -> String {
-        ["distance_exit", "distance_pacman"][index].into()
-    }
-
-    #[inline(always)]
-    fn map_side(&self, _: usize, index: usize) -> usize {
-        index
+        canvas.count("walls_left", state.walls_left[0], self.table().purses[0]);
+        canvas.squares("pellets", &state.extra);
+        canvas.squares("exit", &self.exit());
+        canvas.square("viewer", state.pawns[viewer]);
+        canvas.count("viewer_is_pacman", u8::from(viewer == 0), 1);
+        canvas.square("mover", state.pawns[state.mover()]);
+        canvas.distances("distance_exit", 0);
+        canvas.distances("distance_pacman", 1);
     }
 
     fn asymmetry(&self) -> Option<&'static str> {
-        let (grid, exit) = (self.grid(), self.exit().nth(0));
+        let (grid, exit) = (self.grid(), self.exit().first());
         (2 * grid.square(exit).file + 1 != grid.width)
             .then_some("it would move the exit, which is off the middle file")
     }

@@ -1,9 +1,36 @@
 //! What a game must say about its observations.
 
-use fearless_simd::Simd;
+use std::fmt::Display;
 
-use super::canvas::Canvas;
+use crate::board::Point;
 use crate::rules::{Rules, State};
+
+/// A game's observations.
+pub trait Planes: Rules {
+    /// Adds each plane as `viewer` sees it, ending with one of distances for each side.
+    fn paint(&self, state: &State<Self>, viewer: usize, canvas: &mut impl Canvas<Self::Word>);
+
+    /// Why swapping left and right is no symmetry of the game, if it is none.
+    fn asymmetry(&self) -> Option<&'static str>;
+}
+
+/// Takes named planes, and turns them so that the viewer faces the last row.
+pub trait Canvas<W> {
+    /// Adds a plane that is 1 on one square.
+    fn square(&mut self, name: impl Display, square: Point);
+
+    /// Adds a plane that is 1 on some squares.
+    fn squares(&mut self, name: impl Display, squares: &W);
+
+    /// Adds the planes of the walls that the viewer sees as horizontal, then as vertical.
+    fn walls(&mut self, centres: &[W; 2]);
+
+    /// Adds a plane that is one count everywhere. Float32 shows `most` as 1.0.
+    fn count(&mut self, name: impl Display, count: u8, most: u8);
+
+    /// Adds a plane of the distances to a side's target.
+    fn distances(&mut self, name: impl Display, side: usize);
+}
 
 /// The description of one plane.
 #[derive(Clone, Debug)]
@@ -16,34 +43,51 @@ pub struct Plane {
     pub(super) marks_walls: bool,
 }
 
-impl Plane {
-    pub(super) fn flag(name: impl ToString) -> Self {
-        Self::count(name, 1)
-    }
+/// Describes a game's planes.
+pub(super) fn describe<R: Planes>(rules: &R) -> Vec<Plane> {
+    let farthest = farthest(rules.grid().width * rules.grid().height);
+    let mut legend = Legend { planes: Vec::new(), farthest };
+    rules.paint(&rules.initial_state(0), 0, &mut legend);
+    legend.planes
+}
 
-    pub(super) fn count(name: impl ToString, most: u8) -> Self {
-        Self { name: name.to_string(), scale: most.max(1), marks_walls: false }
-    }
+/// The scale of distances on a board of so many squares.
+#[inline(always)]
+pub(super) fn farthest(squares: usize) -> u8 {
+    squares.min(u8::MAX.into()) as u8
+}
 
-    pub(super) fn walls() -> [Self; 2] {
-        ["walls_h", "walls_v"].map(|name| Self { marks_walls: true, ..Self::flag(name) })
+/// The canvas that only takes notes.
+struct Legend {
+    planes: Vec<Plane>,
+    farthest: u8,
+}
+
+impl Legend {
+    fn add(&mut self, name: impl Display, scale: u8, marks_walls: bool) {
+        self.planes.push(Plane { name: name.to_string(), scale, marks_walls });
     }
 }
 
-/// A game's observation planes. One distance map for each side may follow them.
-pub trait Planes: Rules {
-    /// The planes, in the order in which [`Planes::paint`] adds them.
-    fn planes(&self) -> Vec<Plane>;
+impl<W> Canvas<W> for Legend {
+    fn square(&mut self, name: impl Display, _: Point) {
+        self.add(name, 1, false);
+    }
 
-    /// Adds the planes as `viewer` sees them.
-    fn paint<S: Simd>(&self, state: &State<Self>, viewer: usize, canvas: &mut Canvas<S>);
+    fn squares(&mut self, name: impl Display, _: &W) {
+        self.add(name, 1, false);
+    }
 
-    /// The name of the distance map that comes `index`-th.
-    fn map_name(&self, index: usize) -> String;
+    fn walls(&mut self, _: &[W; 2]) {
+        self.add("walls_h", 1, true);
+        self.add("walls_v", 1, true);
+    }
 
-    /// The side to whose target the `index`-th distance map measures.
-    fn map_side(&self, viewer: usize, index: usize) -> usize;
+    fn count(&mut self, name: impl Display, _: u8, most: u8) {
+        self.add(name, most.max(1), false);
+    }
 
-    /// Why swapping left and right is no symmetry of the game, if it is none.
-    fn asymmetry(&self) -> Option<&'static str>;
+    fn distances(&mut self, name: impl Display, _: usize) {
+        self.add(name, self.farthest, false);
+    }
 }

@@ -1,48 +1,28 @@
 //! The planes of a race. Seats are counted in turn order from the viewer, who is 0.
 
-use fearless_simd::Simd;
-
-use super::canvas::Canvas;
-use super::planes::{Plane, Planes};
+use super::planes::{Canvas, Planes};
 use crate::board::Word;
 use crate::rules::{Race, Rules, State};
 
 impl<W: Word> Planes for Race<W> {
-    fn planes(&self) -> Vec<Plane> {
-        let most_walls = self.table().purses.iter().copied().max().unwrap_or(0);
-        let each_seat = |name: &'static str, most| {
-            (0..self.players()).map(move |seat| Plane::count(format!("{name}_{seat}"), most))
-        };
-        (each_seat("pawn", 1).chain(Plane::walls()).chain(each_seat("walls_left", most_walls)))
-            .chain(each_seat("goal", 1))
-            .chain([Plane::flag("mover")])
-            .collect()
-    }
-
     #[inline(always)]
-    fn paint<S: Simd>(&self, state: &State<Self>, viewer: usize, canvas: &mut Canvas<S>) {
+    fn paint(&self, state: &State<Self>, viewer: usize, canvas: &mut impl Canvas<W>) {
         let table = self.table();
-        let seats = || (0..self.players()).map(|turns| table.later(viewer, turns));
-        for seat in seats() {
-            canvas.squares(&W::single(state.pawns[seat]));
+        let seats = table.order_from(viewer).enumerate();
+        for (n, seat) in seats.clone() {
+            canvas.square(format_args!("pawn_{n}"), state.pawns[seat]);
         }
         canvas.walls(state.walls.centres());
-        for seat in seats() {
-            canvas.count(state.walls_left[seat]);
+        for (n, seat) in seats.clone() {
+            canvas.count(format_args!("walls_left_{n}"), state.walls_left[seat], self.most_walls);
         }
-        for seat in seats() {
-            canvas.squares(&table.seats[seat].finish);
+        for (n, seat) in seats.clone() {
+            canvas.squares(format_args!("goal_{n}"), &table.seats[seat].finish);
         }
-        canvas.squares(&W::single(state.pawns[state.mover()]));
-    }
-
-    fn map_name(&self, index: usize) -> String {
-        format!("distance_{index}")
-    }
-
-    #[inline(always)]
-    fn map_side(&self, viewer: usize, index: usize) -> usize {
-        self.table().later(viewer, index)
+        canvas.square("mover", state.pawns[state.mover()]);
+        for (n, seat) in seats {
+            canvas.distances(format_args!("distance_{n}"), seat);
+        }
     }
 
     fn asymmetry(&self) -> Option<&'static str> {

@@ -6,7 +6,8 @@ use super::outputs::{Envs, Finals, Flagged, Report, Views};
 use crate::board::DistanceMap;
 use crate::cpu::with_bit_instructions;
 use crate::encode::{Observer, Planes};
-use crate::error::{Result, ensure, filled};
+use crate::error::{Result, ensure};
+use crate::memory::{afford, filled};
 use crate::notation::check;
 use crate::random::Rng;
 use crate::rules::{Move, State};
@@ -37,6 +38,10 @@ impl<R: Planes> Batch<R> {
     pub fn new(observer: Observer<R>, options: BatchOptions) -> Result<Self> {
         let (rules, envs) = (&observer.rules, options.num_envs);
         let maps_each = if options.distances { rules.table().sides } else { 0 };
+        let cells: usize = observer.shape(options.distances).iter().product();
+        let outputs = cells * options.dtype.bytes() + observer.num_actions();
+        let each = size_of::<Episode<R>>() + maps_each * size_of::<DistanceMap<R::Word>>();
+        afford(&format!("a batch of {envs} envs"), envs as u64 * (each + outputs) as u64)?;
         Ok(Self {
             referee: Referee::new(
                 rules.clone(),
@@ -152,38 +157,24 @@ impl<R: Planes> Batch<R> {
     /// Plays the accepted actions. Returns how many games await [`Batch::autoreset`].
     pub fn step(&mut self, views: Views, report: Report) -> Result<usize> {
         let Self { observer, options, referee, episodes, maps, accepted, ended, threads } = self;
-        let (rules, players) = (&observer.rules, observer.rules.players());
-        let (rows, inputs) =
-            (episodes.len(), (Envs { episodes, maps }, (&accepted[..], &mut ended[..])));
+        let (rows, players) = (episodes.len(), observer.rules.players());
+        let data = ((Envs { episodes, maps }, (&accepted[..], &mut ended[..])), (views, report));
         threads.run(
             rows,
-            (inputs, (views, report)),
+            data,
             |_, ((mut envs, (accepted, ended)), (mut views, mut report))| {
                 for rows in envs.blocks() {
+                    let episodes = &mut envs.episodes[rows.clone()];
+                    let rewards = &mut report.rewards[rows.start * players..rows.end * players];
                     with_bit_instructions(
                         observer.level,
                         #[inline(always)]
-                        || {
-                            for row in rows.clone() {
-                                let (episode, mut rewards) =
-                                    (&mut envs.episodes[row], Default::default());
-                                if !episode.ended() {
-                                    rewards = referee.play(episode, accepted[row]);
-                                    episode.length = episode.length.saturating_add(1);
-                                } else if options.autoreset == Autoreset::NextStep {
-                                    referee.reset(episode);
-                                }
-                                for (seat, reward) in rewards.into_iter().enumerate() {
-                                    if seat < players {
-                                        report.rewards[row * players + seat] = reward;
-                                    }
-                                }
-                                report.write(row, rules, episode);
-                                ended[row] =
-                                    episode.ended() && options.autoreset == Autoreset::SameStep;
-                            }
-                        },
+                        || play(referee, options, episodes, &accepted[rows.clone()], rewards),
                     );
+                    report.write(rows.start, &observer.rules, episodes);
+                    for (ended, episode) in ended[rows.clone()].iter_mut().zip(episodes) {
+                        *ended = episode.ended() && options.autoreset == Autoreset::SameStep;
+                    }
                     envs.show(observer, rows, &mut views, mover);
                 }
                 Ok(())
@@ -223,6 +214,29 @@ impl<R: Planes> Batch<R> {
             }
             Ok(())
         })
+    }
+}
+
+/// Plays one move in each running episode, and writes its rewards by seat.
+#[inline(always)]
+fn play<R: Planes>(
+    referee: &Referee<R>,
+    options: &BatchOptions,
+    episodes: &mut [Episode<R>],
+    moves: &[Move],
+    rewards: &mut [f32],
+) {
+    let players = rewards.len() / episodes.len();
+    rewards.fill(0.0);
+    for (row, (episode, &any)) in episodes.iter_mut().zip(moves).enumerate() {
+        if !episode.ended() {
+            episode.length = episode.length.saturating_add(1);
+            if let Some(earned) = referee.play(episode, any) {
+                rewards[row * players..][..players].copy_from_slice(&earned[..players]);
+            }
+        } else if options.autoreset == Autoreset::NextStep {
+            referee.reset(episode);
+        }
     }
 }
 

@@ -32,8 +32,6 @@ pub struct Episode<R: Rules> {
     pub length: u32,
     /// Whether it goes on.
     pub status: Status,
-    /// Whether walls have come or gone since distances were last measured.
-    pub walls_changed: bool,
     /// The position.
     pub state: State<R>,
     /// Draws first players and openings.
@@ -44,15 +42,7 @@ impl<R: Rules> Episode<R> {
     /// An episode that starts at `state`.
     pub fn new(rules: &R, state: State<R>, mut luck: Rng) -> Self {
         let (moves, sampler) = (rules.moves(&state), luck.spawn());
-        Self {
-            moves,
-            sampler,
-            length: 0,
-            status: Status::Running,
-            walls_changed: true,
-            state,
-            luck,
-        }
+        Self { moves, sampler, length: 0, status: Status::Running, state, luck }
     }
 
     /// Starts again at `state`, and keeps the random streams.
@@ -61,7 +51,7 @@ impl<R: Rules> Episode<R> {
         self.state = *state;
         self.moves = rules.moves(state);
         self.status = if state.winner.is_some() { Status::Won } else { Status::Running };
-        (self.length, self.walls_changed) = (0, true);
+        self.length = 0;
     }
 
     /// Whether it has ended, in any way.
@@ -111,40 +101,37 @@ impl<R: Rules> Referee<R> {
         episode.restart(rules, &state);
     }
 
-    /// Plays a move, or forfeits the game if it is illegal. Returns the rewards by seat.
+    /// Plays a move, or forfeits the game if it is illegal. Returns the rewards by seat, if any.
     #[inline(always)]
-    pub fn play(&self, episode: &mut Episode<R>, any: Move) -> BySeat<f32> {
+    pub fn play(&self, episode: &mut Episode<R>, any: Move) -> Option<BySeat<f32>> {
         if self.shaping == 0.0 {
             return self.play_unshaped(episode, any);
         }
-        self.play_shaped(episode, any)
+        Some(self.play_shaped(episode, any))
     }
 
     #[inline(always)]
-    pub(super) fn play_unshaped(&self, episode: &mut Episode<R>, any: Move) -> BySeat<f32> {
+    pub(super) fn play_unshaped(&self, episode: &mut Episode<R>, any: Move) -> Option<BySeat<f32>> {
         let (rules, state) = (&self.rules, &mut episode.state);
         if !episode.moves.contains(any) {
             (episode.status, episode.moves) = (Status::Forfeited, Moves::NONE);
-            return rules
-                .table()
-                .returns(rules.table().seats[state.mover()].side)
-                .map(|reward| -reward);
+            let side = rules.table().seats[state.mover()].side;
+            return Some(rules.table().returns(side).map(|reward| -reward));
         }
         rules.play(state, any);
         episode.moves = rules.moves(state);
-        episode.walls_changed |= matches!(any, Move::Wall(..));
         if state.winner.is_some() {
             episode.status = Status::Won;
         } else if state.ply >= self.max_plies {
             episode.status = Status::Truncated;
         }
-        rules.returns(state)
+        state.winner.map(|side| rules.table().returns(side.into()))
     }
 
     #[inline(never)]
     fn play_shaped(&self, episode: &mut Episode<R>, any: Move) -> BySeat<f32> {
         let before = self.potential(episode);
-        let rewards = self.play_unshaped(episode, any);
+        let rewards = self.play_unshaped(episode, any).unwrap_or_default();
         let after = self.potential(episode);
         std::array::from_fn(|seat| rewards[seat] + self.progress(before[seat], after[seat]))
     }

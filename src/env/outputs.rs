@@ -1,7 +1,9 @@
 //! The arrays that a batch writes, one row for each env.
 
+use std::iter::zip;
+
 use super::episode::{Episode, Status};
-use crate::board::{DistanceMap, Word};
+use crate::board::DistanceMap;
 use crate::encode::{BLOCK, Observations, Observer, Planes};
 use crate::threads::{Rows, rows_by_field};
 
@@ -52,12 +54,18 @@ pub(super) struct Envs<'a, R: Planes> {
 rows_by_field!(Envs<R: Planes> { episodes, maps });
 
 impl Report<'_> {
-    #[inline(always)]
-    pub(super) fn write<R: Planes>(&mut self, row: usize, rules: &R, episode: &Episode<R>) {
-        self.terminated[row] = matches!(episode.status, Status::Won | Status::Forfeited).into();
-        self.truncated[row] = (episode.status == Status::Truncated).into();
-        self.length[row] = episode.length.into();
-        self.winner[row] = episode.winner(rules).map_or(-1, |side| side as i64);
+    /// Writes all but the rewards, for episodes from row `first` on.
+    pub(super) fn write<R: Planes>(&mut self, first: usize, rules: &R, episodes: &[Episode<R>]) {
+        let flags = zip(&mut self.terminated[first..], &mut self.truncated[first..]);
+        let numbers = zip(&mut self.length[first..], &mut self.winner[first..]);
+        for (episode, ((terminated, truncated), (length, winner))) in
+            zip(episodes, zip(flags, numbers))
+        {
+            *terminated = matches!(episode.status, Status::Won | Status::Forfeited).into();
+            *truncated = (episode.status == Status::Truncated).into();
+            *length = episode.length.into();
+            *winner = episode.winner(rules).map_or(-1, |side| side as i64);
+        }
     }
 }
 
@@ -72,15 +80,10 @@ impl<R: Planes> Envs<'_, R> {
     ) {
         let maps_each = self.maps.len() / self.episodes.len();
         let maps = &mut self.maps[rows.start * maps_each..rows.end * maps_each];
-        let episodes = &mut self.episodes[rows.clone()];
-        for (episode, maps) in episodes.iter_mut().zip(maps.chunks_mut(maps_each.max(1))) {
-            if std::mem::take(&mut episode.walls_changed) {
-                maps.iter_mut().for_each(|map| map.target = R::Word::EMPTY);
-            }
-        }
+        let episodes = &self.episodes[rows.clone()];
         let mut seen = [(&episodes[0].state, 0); BLOCK];
         let mut choices = [(&episodes[0].moves, 0); BLOCK];
-        for (index, (row, episode)) in rows.clone().zip(&*episodes).enumerate() {
+        for (index, (row, episode)) in rows.clone().zip(episodes).enumerate() {
             seen[index] = (&episode.state, viewer(row, episode));
             choices[index] = (&episode.moves, episode.state.mover());
             views.player[row] = seen[index].1 as i64;

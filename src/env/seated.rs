@@ -8,7 +8,8 @@ use super::episode::{Episode, Referee};
 use super::options::Autoreset;
 use super::outputs::{Envs, Report, Views};
 use crate::encode::Planes;
-use crate::error::{Result, ensure, filled};
+use crate::error::{Result, ensure};
+use crate::memory::filled;
 use crate::notation::check;
 use crate::random::Rng;
 use crate::rules::{Moves, Rules};
@@ -103,7 +104,6 @@ impl<R: Planes> Seated<R> {
     pub fn roll_back(&mut self) {
         if !self.checkpoint.0.is_empty() {
             (self.batch.episodes, self.learners) = std::mem::take(&mut self.checkpoint);
-            self.batch.episodes.iter_mut().for_each(|episode| episode.walls_changed = true);
         }
     }
 
@@ -122,8 +122,8 @@ impl<R: Planes> Seated<R> {
             (learner.acted, learner.reward) = (!episode.ended(), 0.0);
             if learner.acted {
                 learner.potential = referee.potential(episode)[usize::from(learner.seat)];
-                learner.reward =
-                    referee.play_unshaped(episode, accepted[env])[usize::from(learner.seat)];
+                learner.reward = referee.play_unshaped(episode, accepted[env]).unwrap_or_default()
+                    [usize::from(learner.seat)];
                 episode.length = episode.length.saturating_add(1);
             } else if options.autoreset == Autoreset::NextStep {
                 self.reset(env, None);
@@ -171,7 +171,8 @@ impl<R: Planes> Seated<R> {
             let legal = legal.map_err(|error| {
                 error.at(format!("the opponent's action {action} in env {env}"))
             })?;
-            learner.reward += referee.play_unshaped(episode, legal)[usize::from(learner.seat)];
+            learner.reward += referee.play_unshaped(episode, legal).unwrap_or_default()
+                [usize::from(learner.seat)];
         }
         Ok(())
     }
@@ -195,11 +196,11 @@ impl<R: Planes> Seated<R> {
                     };
                     report.rewards[row] =
                         if learner.acted { learner.reward + progress() } else { 0.0 };
-                    report.write(row, &observer.rules, episode);
                     if episode.state.mover != learner.seat {
                         episode.moves = Moves::NONE;
                     }
                 }
+                report.write(0, &observer.rules, envs.episodes);
                 envs.blocks().for_each(|rows| {
                     envs.show(observer, rows, &mut views, |row, _| learners[row].seat.into())
                 });
@@ -241,6 +242,6 @@ fn advance<R: Rules>(
             return Ok(());
         };
         let legal = agent.choose(rules, &episode.state, &mut episode.sampler, watch)?;
-        learner.reward += referee.play_unshaped(episode, legal)[seat];
+        learner.reward += referee.play_unshaped(episode, legal).unwrap_or_default()[seat];
     }
 }

@@ -57,7 +57,7 @@ impl<R: Planes> Batch<R> {
                 "a saved game cannot be {status:?} at {position}"
             );
             let moves = if status == Status::Forfeited { Moves::NONE } else { rules.moves(&state) };
-            Ok(Episode { moves, sampler, length, status, walls_changed: true, state, luck })
+            Ok(Episode { moves, sampler, length, status, state, luck })
         };
         self.episodes = saved.into_iter().map(restore).collect::<Result<_>>()?;
         Ok(())

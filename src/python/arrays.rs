@@ -1,9 +1,13 @@
 //! Numpy arrays for Rust to write into. All of the crate's `unsafe` is here.
 
 use std::ffi::c_int;
+use std::ptr::null_mut;
 
 use numpy::npyffi::{PY_ARRAY_API, npy_intp};
-use numpy::{Element, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods};
+use numpy::{
+    Element, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods,
+};
+use pyo3::PyTypeInfo;
 use pyo3::prelude::*;
 
 use crate::encode::{Dtype, Observations};
@@ -65,7 +69,18 @@ impl<T: Element + Copy> Out<T> {
         let array = unsafe {
             let (dims, dtype) =
                 (shape.as_ptr() as *mut npy_intp, T::get_dtype(py).into_dtype_ptr());
-            let array = PY_ARRAY_API.PyArray_Empty(py, shape.len() as c_int, dims, dtype, 0);
+            let class = PyUntypedArray::type_object_raw(py);
+            let array = PY_ARRAY_API.PyArray_NewFromDescr(
+                py,
+                class,
+                dtype,
+                shape.len() as c_int,
+                dims,
+                null_mut(),
+                null_mut(),
+                0,
+                null_mut(),
+            );
             Bound::from_owned_ptr_or_err(py, array)?.cast_into_unchecked::<PyArrayDyn<T>>()
         };
         Ok(Self {

@@ -1,15 +1,17 @@
 //! `_core.Batch`.
 
 use numpy::{PyArray1, PyArrayMethods};
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use super::arrays::{ObsOut, Out};
-use super::game::{Erased, PyGame};
+use super::game::PyGame;
+use super::held::{Held, with_held};
 use super::outputs::{Arrays, Supply};
 use super::state::PyState;
-use crate::encode::{Observer, Planes};
+use crate::encode::Planes;
 use crate::env::{Autoreset, Batch, BatchOptions, Finals, Seeding};
 use crate::error::Result;
 use crate::games::with_game;
@@ -18,22 +20,8 @@ use crate::rules::Rules;
 #[pyclass(name = "Batch", module = "quoridor_gym._core")]
 pub struct PyBatch {
     game: Py<PyGame>,
-    batch: Erased,
+    held: Held,
     supply: Supply,
-}
-
-fn typed<'a, R: Planes>(_: &Observer<R>, batch: &'a mut Erased) -> &'a mut Batch<R> {
-    batch.downcast_mut().expect("a batch keeps its game")
-}
-
-/// Evaluates an expression with the batch in its concrete type.
-macro_rules! with_batch {
-    ($this:expr, $batch:ident => $body:expr) => {
-        with_game!(&$this.game.get().game, observer => {
-            let $batch = typed(observer, &mut $this.batch);
-            $body
-        })
-    };
 }
 
 type Shown<'py> = (Py<PyAny>, Bound<'py, PyDict>);
@@ -44,71 +32,92 @@ impl PyBatch {
     #[new]
     fn new(game: Py<PyGame>, options: &str) -> Result<Self> {
         let options = BatchOptions::parse(options)?;
-        let batch = with_game!(&game.get().game, observer => Box::new(Batch::new(observer.clone(), options)?) as Erased);
-        Ok(Self { game, batch, supply: Supply::new() })
+        let held = with_game!(&game.get().game, observer => {
+            Held::new(Batch::new(observer.clone(), options)?)
+        });
+        Ok(Self { game, held, supply: Supply::new() })
     }
 
     fn reset(
-        &mut self,
-        py: Python,
+        this: &Bound<Self>,
         seed: Option<u64>,
         seeds: Vec<Option<u64>>,
         mask: Option<Vec<bool>>,
-    ) {
-        let seeding = Seeding { seed, seeds, mask };
-        with_batch!(self, batch => py.detach(|| seeding.streams(batch.options.num_envs).for_each(|(env, stream)| batch.reset(env, stream))));
+    ) -> PyResult<()> {
+        let (py, this, seeding) = (this.py(), &mut *alone(this)?, Seeding { seed, seeds, mask });
+        with_held!(this, batch: Batch<_> => {
+            let streams = seeding.streams(batch.options.num_envs);
+            py.detach(|| streams.for_each(|(env, stream)| batch.reset(env, stream)));
+        });
+        Ok(())
     }
 
-    fn show<'py>(&mut self, py: Python<'py>) -> PyResult<Shown<'py>> {
-        with_batch!(self, batch => {
-            let mut arrays = self.supply.take(py, batch, batch.observer.rules.players())?;
+    fn show<'py>(this: &Bound<'py, Self>) -> PyResult<Shown<'py>> {
+        let (py, this) = (this.py(), &mut *alone(this)?);
+        with_held!(this, batch: Batch<_> => {
+            let mut arrays = this.supply.take(py, batch, batch.observer.rules.players())?;
             py.detach(|| batch.show(arrays.slices().0))?;
             let shown = (arrays.obs.share(py), arrays.info(py)?);
-            self.supply.put_back(batch, arrays);
+            this.supply.put_back(batch, arrays);
             Ok(shown)
         })
     }
 
     /// Steps every env. Returns `None`, with nothing changed, unless the actions are a plain int64 array.
     fn step<'py>(
-        &mut self,
-        py: Python<'py>,
-        actions: &Bound<'py, PyAny>,
+        this: &Bound<'py, Self>,
+        actions: &Bound<PyAny>,
     ) -> PyResult<Option<Stepped<'py>>> {
         let Some(actions) =
             actions.cast_exact::<PyArray1<i64>>().ok().and_then(|array| array.to_vec().ok())
         else {
             return Ok(None);
         };
-        with_batch!(self, batch => step(py, batch, &mut self.supply, &actions)).map(Some)
+        let (py, this) = (this.py(), &mut *alone(this)?);
+        with_held!(this, batch: Batch<_> => step(py, batch, &mut this.supply, &actions)).map(Some)
     }
 
-    fn sample_actions(&mut self, py: Python) -> PyResult<Py<PyAny>> {
-        with_batch!(self, batch => {
+    fn sample_actions(this: &Bound<Self>) -> PyResult<Py<PyAny>> {
+        let (py, this) = (this.py(), &mut *alone(this)?);
+        with_held!(this, batch: Batch<_> => {
             let mut actions = Out::<i64>::new(py, &[batch.options.num_envs])?;
-            py.detach(|| batch.sample(actions.slice()))?;
+            detach_for(py, batch.options.num_envs, || batch.sample(actions.slice()))?;
             Ok(actions.share(py))
         })
     }
 
-    fn states(&mut self, py: Python) -> Vec<PyState> {
-        with_batch!(self, batch => PyState::of_batch(py, &self.game, batch))
+    fn states(this: &Bound<Self>) -> PyResult<Vec<PyState>> {
+        let (py, this) = (this.py(), &mut *alone(this)?);
+        Ok(with_held!(this, batch: Batch<_> => PyState::of_batch(py, &this.game, batch)))
     }
 
-    fn set_states(&mut self, states: Vec<Py<PyState>>, envs: Vec<usize>) -> Result<()> {
-        with_batch!(self, batch => {
-            let states = self.game.get().unwrap(&batch.observer, &states)?;
-            batch.set_states(&envs.into_iter().zip(states).collect::<Vec<_>>())
+    fn set_states(this: &Bound<Self>, states: Vec<Py<PyState>>, envs: Vec<usize>) -> PyResult<()> {
+        let this = &mut *alone(this)?;
+        with_held!(this, batch: Batch<_> => {
+            let states = this.game.get().unwrap(&batch.observer, &states)?;
+            Ok(batch.set_states(&envs.into_iter().zip(states).collect::<Vec<_>>())?)
         })
     }
 
-    fn save(&mut self) -> String {
-        with_batch!(self, batch => batch.save())
+    fn save(this: &Bound<Self>) -> PyResult<String> {
+        let this = &mut *alone(this)?;
+        Ok(with_held!(this, batch: Batch<_> => batch.save()))
     }
 
     fn restore(&mut self, text: &str) -> Result<()> {
-        with_batch!(self, batch => batch.restore(text))
+        with_held!(self, batch: Batch<_> => batch.restore(text))
     }
+}
+
+/// The batch, unless another thread is using it.
+fn alone<'py>(batch: &Bound<'py, PyBatch>) -> PyResult<PyRefMut<'py, PyBatch>> {
+    let busy = |_| PyRuntimeError::new_err("the env is in the middle of a step, on another thread");
+    batch.try_borrow_mut().map_err(busy)
+}
+
+/// Runs work without the GIL, unless it is on so few envs that handing the GIL over takes longer.
+fn detach_for<T: Send>(py: Python, envs: usize, work: impl FnOnce() -> T + Send) -> T {
+    if envs < 16 { work() } else { py.detach(work) }
 }
 
 fn step<'py, R: Planes>(
@@ -118,7 +127,7 @@ fn step<'py, R: Planes>(
     actions: &[i64],
 ) -> PyResult<Stepped<'py>> {
     let mut arrays = supply.take(py, batch, batch.observer.rules.players())?;
-    let stepped = py.detach(|| {
+    let stepped = detach_for(py, actions.len(), || {
         batch.accept(actions)?;
         let (views, report) = arrays.slices();
         batch.step(views, report)

@@ -1,7 +1,5 @@
 //! `_core.Game`.
 
-use std::any::Any;
-
 use pyo3::prelude::*;
 
 use super::arrays::{ObsOut, Out};
@@ -13,9 +11,6 @@ use crate::games::Game;
 use crate::games::with_game;
 use crate::notation::{MoveList, Named, parse_fen};
 use crate::rules::{Rules, State};
-
-/// A value whose type depends on the game's.
-pub type Erased = Box<dyn Any + Send + Sync>;
 
 #[pyclass(frozen, name = "Game", module = "quoridor_gym._core")]
 pub struct PyGame {
@@ -29,7 +24,7 @@ impl PyGame {
     /// The positions of states that must all be of this game.
     pub fn unwrap<'a, R: Planes>(
         &self,
-        _: &Observer<R>,
+        observer: &Observer<R>,
         states: &'a [Py<PyState>],
     ) -> Result<Vec<&'a State<R>>> {
         let unwrap = |(index, state): (usize, &'a Py<PyState>)| {
@@ -39,7 +34,7 @@ impl PyGame {
                 "state {index} is of another game: {}",
                 game.json
             );
-            Ok(state.position())
+            Ok(state.position(observer))
         };
         states.iter().enumerate().map(unwrap).collect()
     }
@@ -104,14 +99,15 @@ impl PyGame {
         start: &PyState,
         flipped: bool,
     ) -> Result<(PyState, PyState, Vec<String>, Vec<(String, String)>, Option<String>)> {
-        with_game!(&this.get().game, Observer { rules, .. } => {
+        with_game!(&this.get().game, observer => {
+            let rules = &observer.rules;
             let mut list = MoveList::parse(rules, text)?;
             for (line, name) in list.moves.iter_mut().filter(|_| flipped) {
                 *name = name.flipped(rules.grid().height).map_err(|error| error.at(format_args!("line {line}")))?;
             }
             let start = match list.tags.iter().find(|(name, _)| name == "fen") {
                 Some((_, position)) => parse_fen(rules, position).map_err(|error| error.at("the FEN tag"))?,
-                None => *start.position(),
+                None => *start.position(observer),
             };
             let [start, end] = [start, list.play(rules, start)?].map(|state| PyState::new(this.clone().unbind(), state));
             Ok((start, end, list.moves.iter().map(|(_, name)| name.to_string()).collect(), list.tags, list.result))

@@ -3,6 +3,7 @@
 mod arrays;
 mod batch;
 mod game;
+mod held;
 mod outputs;
 mod search;
 mod seated;
@@ -93,6 +94,8 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     let py = module.py();
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("VARIANTS", crate::games::Game::VARIANTS)?;
+    module.add("AGENTS", crate::search::Agent::NAMES)?;
+    module.add("PASS", crate::encode::PASS)?;
     module.add("IllegalMoveError", py.get_type::<IllegalMoveError>())?;
     module.add("TooLargeError", py.get_type::<TooLargeError>())?;
     module.add_class::<game::PyGame>()?;

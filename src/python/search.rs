@@ -4,10 +4,11 @@ use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 
 use super::arrays::{ObsOut, Out};
-use super::game::{Erased, PyGame};
+use super::game::PyGame;
+use super::held::{Held, with_held};
 use super::state::PyState;
 use super::{interruptibly, interruptibly_if};
-use crate::encode::{Dtype, Observer, Planes};
+use crate::encode::Dtype;
 use crate::error::{Result, invalid};
 use crate::games::with_game;
 use crate::random::Rng;
@@ -60,11 +61,7 @@ impl PyAgent {
 #[pyclass(name = "Search", module = "quoridor_gym._core")]
 pub struct PySearch {
     game: Py<PyGame>,
-    forest: Erased,
-}
-
-fn forest<'a, R: Planes>(_: &Observer<R>, forest: &'a mut Erased) -> &'a mut Forest<R> {
-    forest.downcast_mut().expect("a search keeps its game")
+    held: Held,
 }
 
 #[pymethods]
@@ -80,11 +77,11 @@ impl PySearch {
     ) -> Result<Self> {
         let options: SearchOptions =
             serde_json::from_str(options).map_err(|error| invalid!("{error}"))?;
-        let forest = with_game!(&game.get().game, observer => {
+        let held = with_game!(&game.get().game, observer => {
             let states = game.get().unwrap(observer, &states)?;
-            Box::new(py.detach(|| Forest::new(observer.clone(), &states, options, seed, threads))?) as Erased
+            Held::new(py.detach(|| Forest::new(observer.clone(), &states, options, seed, threads))?)
         });
-        Ok(Self { game, forest })
+        Ok(Self { game, held })
     }
 
     /// The observations and masks of the positions that wait for an evaluation, unless none does.
@@ -94,9 +91,8 @@ impl PySearch {
         dtype: Dtype,
         distances: bool,
     ) -> PyResult<Option<(Py<PyAny>, Py<PyAny>)>> {
-        with_game!(&self.game.get().game, observer => {
-            let forest = forest(observer, &mut self.forest);
-            let rows = forest.waiting();
+        with_held!(self, forest: Forest<_> => {
+            let (observer, rows) = (&forest.observer, forest.waiting());
             let mut obs = ObsOut::new(py, dtype, rows, observer.shape(distances))?;
             let mut masks = Out::<bool>::new(py, &[rows, observer.num_actions()])?;
             py.detach(|| forest.observe(distances, obs.slice(), masks.bytes()))?;
@@ -111,14 +107,14 @@ impl PySearch {
         values: PyReadonlyArray2<f32>,
     ) -> PyResult<()> {
         let (logits, values) = (logits.as_slice()?, values.as_slice()?);
-        with_game!(&self.game.get().game, observer => py.detach(|| forest(observer, &mut self.forest).advance(logits, values))?);
+        with_held!(self, forest: Forest<_> => py.detach(|| forest.advance(logits, values))?);
         Ok(())
     }
 
     /// The actions, policy, visits and values.
     fn conclude(&mut self, py: Python) -> PyResult<[Py<PyAny>; 4]> {
-        with_game!(&self.game.get().game, observer => {
-            let forest = forest(observer, &mut self.forest);
+        with_held!(self, forest: Forest<_> => {
+            let observer = &forest.observer;
             let (rows, by_action) = (forest.trees(), [forest.trees(), observer.num_actions()]);
             let (mut actions, mut values) = (Out::new(py, &[rows])?, Out::new(py, &[rows, observer.rules.players()])?);
             let (mut policy, mut visits) = (Out::new(py, &by_action)?, Out::new(py, &by_action)?);
@@ -131,13 +127,9 @@ impl PySearch {
 #[pyclass(frozen, name = "Solver", module = "quoridor_gym._core")]
 pub struct PySolver {
     game: Py<PyGame>,
-    solver: Erased,
+    held: Held,
     #[pyo3(get)]
     positions: usize,
-}
-
-fn solver<'a, R: Planes>(_: &Observer<R>, solver: &'a Erased) -> &'a Solver<R> {
-    solver.downcast_ref().expect("a solver keeps its game")
 }
 
 #[pymethods]
@@ -150,16 +142,20 @@ impl PySolver {
         max_positions: u64,
         report: Py<PyAny>,
     ) -> PyResult<Self> {
-        with_game!(&root.game.get().game, Observer { rules, .. } => {
-            let solver = interruptibly(py, Some(&report), |watch| Solver::new(rules, root.position(), max_bytes, max_positions, watch))?;
-            Ok(Self { game: root.game.clone_ref(py), positions: solver.positions(), solver: Box::new(solver) })
+        with_game!(&root.game.get().game, observer => {
+            let (rules, start) = (&observer.rules, root.position(observer));
+            let solver = interruptibly(py, Some(&report), |watch| Solver::new(rules, start, max_bytes, max_positions, watch))?;
+            Ok(Self { game: root.game.clone_ref(py), positions: solver.positions(), held: Held::new(solver) })
         })
     }
 
     /// The side that wins and the plies that it takes, or `None` for a draw.
     fn outcome(&self, state: Py<PyState>) -> Result<Option<(u8, u16)>> {
         let (game, states) = (self.game.get(), [state]);
-        let win = with_game!(&game.game, observer => solver(observer, &self.solver).outcome(game.unwrap(observer, &states)?[0])?);
+        let win = with_game!(&game.game, observer => {
+            let solver: &Solver<_> = self.held.get(observer);
+            solver.outcome(game.unwrap(observer, &states)?[0])?
+        });
         Ok(win.map(|win| (win.side, win.plies)))
     }
 }

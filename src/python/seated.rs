@@ -2,12 +2,12 @@
 
 use pyo3::prelude::*;
 
-use super::game::{Erased, PyGame};
+use super::game::PyGame;
+use super::held::{Held, with_held};
 use super::interruptibly_if;
 use super::outputs::Supply;
 use super::search::PyAgent;
 use super::state::PyState;
-use crate::encode::{Observer, Planes};
 use crate::env::{Batch, BatchOptions, Seated, Seeding, Status};
 use crate::error::Result;
 use crate::games::with_game;
@@ -15,22 +15,8 @@ use crate::games::with_game;
 #[pyclass(name = "Seated", module = "quoridor_gym._core")]
 pub struct PySeated {
     game: Py<PyGame>,
-    seated: Erased,
+    held: Held,
     supply: Supply,
-}
-
-fn typed<'a, R: Planes>(_: &Observer<R>, seated: &'a mut Erased) -> &'a mut Seated<R> {
-    seated.downcast_mut().expect("a batch keeps its game")
-}
-
-/// Evaluates an expression with the batch in its concrete type.
-macro_rules! with_seated {
-    ($this:expr, $seated:ident => $body:expr) => {
-        with_game!(&$this.game.get().game, observer => {
-            let $seated = typed(observer, &mut $this.seated);
-            $body
-        })
-    };
 }
 
 #[pymethods]
@@ -38,8 +24,10 @@ impl PySeated {
     #[new]
     fn new(game: Py<PyGame>, options: &str, seat: Option<usize>) -> Result<Self> {
         let options = BatchOptions::parse(options)?;
-        let seated = with_game!(&game.get().game, observer => Box::new(Seated::new(Batch::new(observer.clone(), options)?, seat)?) as Erased);
-        Ok(Self { game, seated, supply: Supply::new() })
+        let held = with_game!(&game.get().game, observer => {
+            Held::new(Seated::new(Batch::new(observer.clone(), options)?, seat)?)
+        });
+        Ok(Self { game, held, supply: Supply::new() })
     }
 
     fn set_opponents(&mut self, opponents: Vec<Vec<Option<Py<PyAgent>>>>) -> Result<()> {
@@ -47,31 +35,31 @@ impl PySeated {
             .iter()
             .map(|row| row.iter().map(|agent| Some(agent.as_ref()?.get().0)).collect())
             .collect();
-        with_seated!(self, seated => seated.set_opponents(opponents))
+        with_held!(self, seated: Seated<_> => seated.set_opponents(opponents))
     }
 
     fn checkpoint(&mut self) {
-        with_seated!(self, seated => seated.checkpoint());
+        with_held!(self, seated: Seated<_> => seated.checkpoint());
     }
 
     fn roll_back(&mut self) {
-        with_seated!(self, seated => seated.roll_back());
+        with_held!(self, seated: Seated<_> => seated.roll_back());
     }
 
     fn reset(&mut self, seed: Option<u64>, seeds: Vec<Option<u64>>, mask: Option<Vec<bool>>) {
         let seeding = Seeding { seed, seeds, mask };
-        with_seated!(self, seated => seeding.streams(seated.batch.options.num_envs).for_each(|(env, stream)| seated.reset(env, stream)));
+        with_held!(self, seated: Seated<_> => seeding.streams(seated.batch.options.num_envs).for_each(|(env, stream)| seated.reset(env, stream)));
     }
 
     fn play(&mut self, py: Python, actions: numpy::PyReadonlyArray1<i64>) -> PyResult<()> {
         let actions = actions.as_slice()?;
-        with_seated!(self, seated => py.detach(|| seated.batch.accept(actions).map(|()| seated.play()))?);
+        with_held!(self, seated: Seated<_> => py.detach(|| seated.batch.accept(actions).map(|()| seated.play()))?);
         Ok(())
     }
 
     /// Lets built-in opponents play. Returns each env that waits, its learner's seat and its state.
     fn advance(&mut self, py: Python) -> PyResult<Vec<(usize, u8, PyState)>> {
-        with_seated!(self, seated => {
+        with_held!(self, seated: Seated<_> => {
             let waiting = interruptibly_if(seated.thinks(), py, |watch| seated.advance(watch))?;
             let (seats, episodes) = (seated.seats(), seated.batch.episodes());
             Ok(waiting.into_iter().map(|env| (env, seats[env], PyState::new(self.game.clone_ref(py), episodes[env].state))).collect())
@@ -79,12 +67,12 @@ impl PySeated {
     }
 
     fn reply(&mut self, envs: Vec<usize>, actions: Vec<i64>) -> Result<()> {
-        with_seated!(self, seated => seated.reply(envs.into_iter().zip(actions)))
+        with_held!(self, seated: Seated<_> => seated.reply(envs.into_iter().zip(actions)))
     }
 
     /// The observations, masks, seats, rewards, terminations, truncations, lengths and winners.
     fn show(&mut self, py: Python) -> PyResult<[Py<PyAny>; 8]> {
-        with_seated!(self, seated => {
+        with_held!(self, seated: Seated<_> => {
             let mut arrays = self.supply.take(py, &seated.batch, 1)?;
             let (views, report) = arrays.slices();
             py.detach(|| seated.show(views, report))?;
@@ -92,20 +80,20 @@ impl PySeated {
         })
     }
 
-    /// The first env that has been forfeited.
-    fn forfeited(&mut self) -> Option<usize> {
-        with_seated!(self, seated => seated.batch.episodes().iter().position(|episode| episode.status == Status::Forfeited))
+    /// Whether any game has been forfeited.
+    fn forfeited(&mut self) -> bool {
+        with_held!(self, seated: Seated<_> => seated.batch.episodes().iter().any(|episode| episode.status == Status::Forfeited))
     }
 
     fn states(&mut self, py: Python) -> Vec<PyState> {
-        with_seated!(self, seated => PyState::of_batch(py, &self.game, &seated.batch))
+        with_held!(self, seated: Seated<_> => PyState::of_batch(py, &self.game, &seated.batch))
     }
 
     fn save(&mut self) -> (String, Vec<u8>) {
-        with_seated!(self, seated => (seated.batch.save(), seated.seats()))
+        with_held!(self, seated: Seated<_> => (seated.batch.save(), seated.seats()))
     }
 
     fn restore(&mut self, text: &str, seats: Vec<u8>) -> Result<()> {
-        with_seated!(self, seated => seated.batch.restore(text).and_then(|()| seated.restore_seats(&seats)))
+        with_held!(self, seated: Seated<_> => seated.batch.restore(text).and_then(|()| seated.restore_seats(&seats)))
     }
 }

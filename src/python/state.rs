@@ -5,7 +5,8 @@ use std::hash::BuildHasher;
 use foldhash::quality::FixedState;
 use pyo3::prelude::*;
 
-use super::game::{Erased, PyGame};
+use super::game::PyGame;
+use super::held::Held;
 use super::interruptibly;
 use crate::board::{Axis, Word};
 use crate::encode::{Observer, Planes};
@@ -19,7 +20,7 @@ use crate::rules::{Rules, State};
 #[pyclass(frozen, name = "State", module = "quoridor_gym._core")]
 pub struct PyState {
     pub game: Py<PyGame>,
-    position: Erased,
+    held: Held,
     #[pyo3(get)]
     player: u8,
     #[pyo3(get)]
@@ -32,20 +33,20 @@ pub struct PyState {
 macro_rules! with_state {
     ($this:expr, $observer:pat, $state:pat => $body:expr) => {
         with_game!(&$this.game.get().game, observer => {
-            let ($observer, $state) = (observer, $this.position_in(observer));
+            let ($observer, $state) = (observer, $this.position(observer));
             $body
         })
     };
 }
 
 impl PyState {
-    pub fn new<R: Rules>(game: Py<PyGame>, state: State<R>) -> Self {
+    pub fn new<R: Planes>(game: Py<PyGame>, state: State<R>) -> Self {
         Self {
             game,
             player: state.mover,
             ply: state.ply,
             winner: state.winner,
-            position: Box::new(state),
+            held: Held::new(state),
         }
     }
 
@@ -58,13 +59,9 @@ impl PyState {
             .collect()
     }
 
-    /// The position, whose type the caller has learnt from an equal game.
-    pub fn position<R: Rules>(&self) -> &State<R> {
-        self.position.downcast_ref().expect("equal games have one type of state")
-    }
-
-    pub fn position_in<R: Planes>(&self, _: &Observer<R>) -> &State<R> {
-        self.position()
+    /// The position, given the observer of its game or of an equal one.
+    pub fn position<R: Planes>(&self, observer: &Observer<R>) -> &State<R> {
+        self.held.get(observer)
     }
 }
 
@@ -72,7 +69,7 @@ impl PyState {
 impl PyState {
     fn __eq__(&self, other: &Self) -> bool {
         self.game.get().json == other.game.get().json
-            && with_state!(self, observer, state => state.key() == other.position_in(observer).key())
+            && with_state!(self, observer, state => state.key() == other.position(observer).key())
     }
 
     fn __hash__(&self) -> u64 {

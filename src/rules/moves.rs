@@ -1,8 +1,6 @@
 //! Moves, and sets of them.
 
-use std::hint::select_unpredictable;
-
-use crate::board::{Axis, Direction, Point, Small, Word};
+use crate::board::{Axis, Direction, Point, Small, Word, nth_in_byte, nth_point};
 use crate::random::Rng;
 
 /// A pawn move: 0–3 go north, east, south and west, jumping if need be, and 4–7 are the side
@@ -31,6 +29,7 @@ impl Step {
 
 /// One turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(align(4))] // So that it is copied in one piece.
 pub enum Move {
     /// Move the pawn.
     Step(Step),
@@ -97,25 +96,21 @@ impl<W: Word> Moves<W> {
     /// A uniformly random move.
     #[inline(always)]
     pub fn sample(&self, rng: &mut Rng) -> Move {
-        let (horizontal, vertical) = (self.walls[0].count(), self.walls[1].count());
-        let rank = rng.below(self.count());
-        if rank < horizontal + vertical {
-            let (axis, skipped) = select_unpredictable(
-                rank < horizontal,
-                (Axis::Horizontal, 0),
-                (Axis::Vertical, horizontal),
-            );
-            Move::Wall(axis, self.walls[axis as usize].nth(rank - skipped))
+        let (walls, rank) =
+            (self.walls[0].count() + self.walls[1].count(), rng.below(self.count()));
+        if rank < walls {
+            let (axis, centre) = nth_point(&self.walls, rank);
+            Move::Wall(Axis::BOTH[axis % 2], centre)
         } else if self.steps == 0 {
             Move::Pass
         } else {
-            Move::Step(Step(Small::from(self.steps).nth(rank - horizontal - vertical) as u8))
+            Move::Step(Step(nth_in_byte(self.steps, rank - walls)))
         }
     }
 
     /// The steps.
     pub fn each_step(self) -> impl Iterator<Item = Step> {
-        Small::from(self.steps).points().map(|step| Step(step as u8))
+        Small::from_limbs(&[self.steps.into()]).points().map(|step| Step(step as u8))
     }
 
     /// Every move: steps, then horizontal walls, then vertical walls.

@@ -210,7 +210,7 @@ impl<W: Word> PacMan<W> {
     #[inline(always)]
     fn steps_of(&self, state: &State<Self>, seat: usize) -> u8 {
         let (grid, square) = (self.grid(), state.pawns[seat]);
-        state.walls.passages(grid).exits(grid, square) & !state.crowded(grid, square)
+        state.walls.passages(grid).exits(square) & !state.crowded(grid, square)
     }
 
     /// The squares that Pac-Man can reach before any ghost can.
@@ -243,7 +243,7 @@ impl<W: Word> PacMan<W> {
             }
             let (walk, layer) =
                 passages.layers(here).enumerate().find(|(_, layer)| (*layer & pellets).any())?;
-            here = W::single((layer & pellets).nth(0));
+            here = W::single((layer & pellets).first());
             pellets ^= here;
             steps += walk;
         }

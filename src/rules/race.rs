@@ -1,7 +1,7 @@
 //! Classic Quoridor and Quoridor Junior: a race to the opposite side.
 
 use super::options::OneOrEach;
-use super::{BySeat, Moves, Options, Rules, Seat, State, Step, Table};
+use super::{BySeat, Move, Moves, Options, Rules, Seat, State, Step, Table};
 use crate::board::{Direction, Goal, Grid, MAX_SEATS, Word};
 use crate::error::{Result, ensure};
 
@@ -11,6 +11,8 @@ pub struct Race<W> {
     table: Table<W>,
     /// The house rule in which a second pawn behind the first counts as a wall.
     side_jump_past_pawn: bool,
+    /// The most walls that any seat starts with.
+    pub most_walls: u8,
 }
 
 impl<W: Word> Rules for Race<W> {
@@ -56,8 +58,9 @@ impl<W: Word> Rules for Race<W> {
                 finish: grid.side(facing),
             }
         });
+        let most_walls = purses.iter().copied().fold(0, u8::max);
         let table = Table { seats: seats.collect(), grid, sides: players, purses, first_player };
-        Ok(Self { table, side_jump_past_pawn })
+        Ok(Self { table, side_jump_past_pawn, most_walls })
     }
 
     #[inline(always)]
@@ -78,7 +81,7 @@ impl<W: Word> Rules for Race<W> {
     #[inline(always)]
     fn steps(&self, state: &State<Self>) -> u8 {
         let (grid, square) = (self.grid(), state.pawns[state.mover()]);
-        let exits = state.walls.passages(grid).exits(grid, square);
+        let exits = state.walls.passages(grid).exits(square);
         match exits & state.crowded(grid, square) {
             0 => exits,
             blocked => exits & !blocked | self.jumps(state, blocked),
@@ -111,6 +114,9 @@ impl<W: Word> Rules for Race<W> {
 
     #[inline(always)]
     fn winner(&self, state: &State<Self>) -> Option<u8> {
+        if matches!(state.last, Some(Move::Wall(..))) {
+            return None;
+        }
         let mut seats = self.table.seats.iter().zip(state.pawns);
         seats.position(|(seat, pawn)| seat.finish.has(pawn)).map(|seat| seat as u8)
     }

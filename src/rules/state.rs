@@ -50,6 +50,15 @@ impl<R: Rules> State<R> {
     /// One bit for each direction in which a pawn stands next to `square`, wall or no wall.
     #[inline(always)]
     pub fn crowded(&self, grid: &Grid<R::Word>, square: Point) -> u8 {
+        // Most pawns stand alone, which is far quicker to rule in.
+        let stride = grid.units()[1];
+        let around: u64 = 1 | 0b101 << (stride - 1) | 1 << (2 * stride);
+        let near = |pawn: Point| {
+            around.unbounded_shr((u32::from(pawn) + stride).wrapping_sub(square.into()))
+        };
+        if self.pawns.iter().fold(0, |any, &pawn| any | near(pawn)) & 1 == 0 {
+            return 0;
+        }
         let mut crowded = 0;
         for direction in Direction::ALL {
             crowded |= u8::from(self.occupied(grid.next(square, direction))) << direction as u8;

@@ -34,6 +34,9 @@ pub enum Agent {
 }
 
 impl Agent {
+    /// What comes before the settings in a name.
+    pub const NAMES: [&str; 4] = ["random", "greedy", "alphabeta", "mcts"];
+
     /// Reads a name such as `greedy` or `alphabeta:depth=4,ms=100`.
     pub fn parse(text: &str) -> Result<Self> {
         ensure!(text.len() <= 256, "an agent's name takes at most 256 bytes");
@@ -70,10 +73,8 @@ impl Agent {
                 "simulations, once",
             ),
             other => {
-                return Err(invalid!(
-                    "there is no agent \"{}\": try random, greedy, alphabeta or mcts",
-                    excerpt(other)
-                ));
+                let (other, names) = (excerpt(other), Self::NAMES.join(", "));
+                return Err(invalid!("there is no agent \"{other}\": try {names}"));
             }
         };
         ensure!(settings.is_empty(), "{name} takes {known}, not \"{}\"", excerpt(settings[0]));

@@ -8,8 +8,9 @@
 use foldhash::HashMap;
 
 use super::Win;
-use crate::board::{Axis, MAX_SEATS, Point, Walls, Word};
-use crate::error::{Error, Result, ensure, reserve};
+use crate::board::{Axis, Bits, MAX_SEATS, Point, Walls, Word};
+use crate::error::{Error, Result, ensure};
+use crate::memory::reserve;
 use crate::rules::{Key, Move, Moves, Rules, State};
 use crate::watch::Watch;
 
@@ -150,7 +151,7 @@ impl<R: Rules> Solver<R> {
         *left = rest;
         let grid = self.rules.grid();
         for axis in Axis::BOTH.into_iter().filter(|_| placed < purses[0] + purses[1]) {
-            for centre in (walls.vacant(grid)[axis as usize] & allowed[axis as usize]).points() {
+            for centre in (walls.vacant()[axis as usize] & allowed[axis as usize]).points() {
                 allowed[axis as usize] ^= R::Word::single(centre);
                 let mut more = *walls;
                 more.place(grid, axis, centre);
@@ -195,7 +196,7 @@ impl<R: Rules> Solver<R> {
     fn wall_values(&mut self, state: &State<R>, watch: &Watch) -> Result<Vec<Value>> {
         let (rules, size) = (self.rules.clone(), self.placements);
         let mut exits = vec![NONE; size * rules.players()];
-        let walls = Moves { steps: 0, walls: state.walls.vacant(rules.grid()) };
+        let walls = Moves { steps: 0, walls: state.walls.vacant() };
         for mover in (0..rules.players())
             .filter(|&mover| rules.walls_left(state, mover) > 0 && !walls.must_pass())
         {

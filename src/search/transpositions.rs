@@ -1,6 +1,7 @@
 //! What alpha-beta remembers of positions that it has searched.
 
-use crate::error::{Result, filled};
+use crate::error::Result;
+use crate::memory::filled;
 use crate::rules::Move;
 
 /// What a stored score says about the true one.

@@ -1,6 +1,6 @@
 //! What the tests and the benchmark share: games by option, and flood fill as the oracle.
 
-use quoridor_gym::board::{Axis, Point, Word};
+use quoridor_gym::board::{Axis, Bits, Point, Word};
 use quoridor_gym::random::Rng;
 use quoridor_gym::rules::{Options, Rules, State};
 

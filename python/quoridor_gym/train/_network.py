@@ -9,7 +9,7 @@ from torch.nn import functional as F
 from .. import _checks
 from .._batch import as_game
 from .._game import Game
-from .._state import PASS
+from .._core import PASS
 
 MAX_CHANNELS = 512
 MAX_BLOCKS = 40

@@ -6,7 +6,8 @@ use super::SearchOptions;
 use super::node::{Edge, Node};
 use super::tree::{Findings, Priors, Tree};
 use crate::encode::{Observations, Observer, Planes};
-use crate::error::{Error, Result, ensure, reserve};
+use crate::error::{Error, Result, ensure};
+use crate::memory::{afford, reserve};
 use crate::random::Rng;
 use crate::rules::{BySeat, Move, State};
 use crate::threads::Threads;
@@ -56,7 +57,8 @@ impl<R: Planes> Priors<R> for Stored<'_, R> {
 
 /// A batch of searches. Alternate [`Forest::observe`] and [`Forest::advance`] while any tree waits.
 pub struct Forest<R: Planes> {
-    observer: Observer<R>,
+    /// The game and its encoding.
+    pub observer: Observer<R>,
     trees: Vec<Tree<R>>,
     logits: Vec<f32>,
     threads: Threads,
@@ -80,6 +82,7 @@ impl<R: Planes> Forest<R> {
                 "this search may need {needed} GiB, and the limit is {most}: use fewer states or simulations"
             )));
         }
+        afford("this search", bytes)?;
         let mut logits = SPARE.take();
         logits.clear();
         reserve(&mut logits, states.len() * nodes * actions)?;

@@ -1,0 +1,37 @@
+//! The order in which a board's points become cells.
+
+use crate::board::{BLOCK_BITS, Large, Point, Word};
+
+/// Some of a board's points, in order.
+#[derive(Clone, Debug)]
+#[repr(C, align(64))]
+pub struct Order {
+    /// By cell, the board's byte that holds its point.
+    pub bytes: [u8; BLOCK_BITS],
+    /// By cell, its point's bit in that byte.
+    pub bits: [u8; BLOCK_BITS],
+    /// By point, its cell, or a number past them all.
+    cells: [u16; Large::BITS],
+    /// How many cells there are.
+    pub len: usize,
+}
+
+impl Order {
+    pub fn new(points: &[Point]) -> Self {
+        let table = |entry: fn(Point) -> u8| {
+            std::array::from_fn(|cell| points.get(cell).map_or(0, |&point| entry(point)))
+        };
+        let (bytes, bits) = (table(|point| (point / 8) as u8), table(|point| 1 << (point % 8)));
+        let mut cells = [u16::MAX; Large::BITS];
+        for (cell, &point) in (0..).zip(points) {
+            cells[usize::from(point)] = cell;
+        }
+        Self { bytes, bits, cells, len: points.len() }
+    }
+
+    /// The place of `point` in the order.
+    #[inline(always)]
+    pub fn cell(&self, point: Point) -> usize {
+        self.cells[usize::from(point)].into()
+    }
+}

@@ -1,0 +1,140 @@
+//! Turning bitboards into cells, from the front of an array to its back.
+//!
+//! A board of up to 128 bits fits one vector block. A byte shuffle then fetches each cell's byte
+//! of it and a test picks out the bit, which rotates the board and drops its padding in one go.
+
+use fearless_simd::{Simd, prelude::*};
+
+use super::cell::Cell;
+use super::order::Order;
+use crate::board::{BLOCK_BITS, Boards, Large, Word};
+
+/// Writes runs of equal length. A run's last vector spills into the cells that come next.
+pub struct Pen<'a, S, T> {
+    simd: S,
+    /// How many cells a run has.
+    len: usize,
+    /// How many cells are written without asking whether the run has them.
+    usual: usize,
+    /// Whether the board fits a block.
+    vectors: bool,
+    rest: &'a mut [T],
+}
+
+impl<'a, S: Simd, T: Cell> Pen<'a, S, T> {
+    /// A pen for boards `W`, and for runs of `len` cells, which is seldom much below `usual`.
+    #[inline(always)]
+    pub fn new<W: Word>(simd: S, len: usize, usual: usize, out: &'a mut [T]) -> Self {
+        let vectors = W::BITS <= BLOCK_BITS;
+        assert!(len <= W::BITS);
+        Self { simd, len, usual, vectors, rest: out }
+    }
+
+    /// Moves past `len` cells, and returns them.
+    #[inline(always)]
+    pub fn take(&mut self, len: usize) -> &'a mut [T] {
+        let (cells, rest) = std::mem::take(&mut self.rest).split_at_mut(len);
+        self.rest = rest;
+        cells
+    }
+
+    /// Writes a run of one value, and returns it.
+    #[inline(always)]
+    pub fn fill(&mut self, value: T) -> &'a mut [T] {
+        if self.vectors {
+            return self.run(
+                #[inline(always)]
+                |_, cells| cells.fill(value),
+            );
+        }
+        let cells = self.take(self.len);
+        cells.fill(value);
+        cells
+    }
+
+    /// Writes for each point the count whose binary `digits`, lowest first, are these boards.
+    /// Of several, the last also stands for all the higher digits. A single one needs no `scale`.
+    #[inline(always)]
+    pub fn gather<W: Word, const N: usize>(
+        &mut self,
+        order: &Order,
+        digits: &[W; N],
+        scale: Option<u8>,
+    ) {
+        if !self.vectors {
+            return gather_plainly(order, digits, scale, self.take(self.len));
+        }
+        let (simd, zero) = (self.simd, S::u8s::splat(self.simd, 0));
+        let mut boards = [zero; N];
+        for (board, digit) in boards.iter_mut().zip(digits) {
+            *board = Boards::splat(simd, digit).0.to_bytes();
+        }
+        self.run(
+            #[inline(always)]
+            |start, cells| {
+                let bytes = S::u8s::from_slice(simd, &order.bytes[start..][..cells.len()]);
+                let bits = S::u8s::from_slice(simd, &order.bits[start..][..cells.len()]);
+                let mut counts = zero;
+                for (digit, board) in boards.iter().enumerate() {
+                    let absent = (board.swizzle_dyn_within_blocks(bytes) & bits).simd_eq(zero);
+                    counts |= absent.select(zero, S::u8s::splat(simd, worth(digit, N)));
+                }
+                T::store::<S>(counts, scale, cells);
+            },
+        );
+    }
+
+    /// Calls `write` with each vector of a run, and where it starts. Returns the run.
+    #[inline(always)]
+    fn run(&mut self, write: impl Fn(usize, &mut [T])) -> &'a mut [T] {
+        let (len, usual) = (self.len, self.usual);
+        if let Some(cells) = self.rest.first_chunk_mut() {
+            each_vector::<S, T>(cells, len.max(usual), write);
+            return self.take(len);
+        }
+        let mut spare = [T::of(0, 1); BLOCK_BITS];
+        each_vector::<S, T>(&mut spare, len.max(usual), write);
+        copy_last_run(&spare, self.take(len))
+    }
+}
+
+#[inline(always)]
+fn each_vector<S: Simd, T>(
+    cells: &mut [T; BLOCK_BITS],
+    len: usize,
+    write: impl Fn(usize, &mut [T]),
+) {
+    let lanes = S::u8s::LEN;
+    for vector in 0..BLOCK_BITS / lanes {
+        if vector * lanes < len {
+            write(vector * lanes, &mut cells[vector * lanes..][..lanes]);
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn copy_last_run<'a, T: Copy>(spare: &[T], run: &'a mut [T]) -> &'a mut [T] {
+    run.copy_from_slice(&spare[..run.len()]);
+    run
+}
+
+fn gather_plainly<T: Cell, W: Word>(order: &Order, digits: &[W], scale: Option<u8>, run: &mut [T]) {
+    let mut counts = [0; Large::BITS];
+    for (digit, board) in digits.iter().enumerate() {
+        for point in board.points() {
+            if let Some(count) = counts.get_mut(order.cell(point)) {
+                *count |= worth(digit, digits.len());
+            }
+        }
+    }
+    for (cell, &count) in run.iter_mut().zip(&counts) {
+        *cell = T::of(count, scale.unwrap_or(1));
+    }
+}
+
+/// The bits that one of so many `digits` adds to a count.
+#[inline(always)]
+fn worth(digit: usize, digits: usize) -> u8 {
+    (if digit > 0 && digit + 1 == digits { u8::MAX } else { 1 }) << digit
+}

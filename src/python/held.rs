@@ -1,0 +1,45 @@
+//! Keeping a value whose type depends on the game's in a class that has just one type.
+
+use std::any::Any;
+
+use crate::encode::{Observer, Planes};
+use crate::env::{Batch, Seated};
+use crate::rules::State;
+use crate::search::{Forest, Solver};
+
+/// A value of one of the game's types.
+pub struct Held(Box<dyn Any + Send + Sync>);
+
+/// The types that belong to the rules `R`.
+pub trait Of<R>: Any + Send + Sync {}
+impl<R: Planes> Of<R> for State<R> {}
+impl<R: Planes> Of<R> for Batch<R> {}
+impl<R: Planes> Of<R> for Seated<R> {}
+impl<R: Planes> Of<R> for Forest<R> {}
+impl<R: Planes> Of<R> for Solver<R> {}
+
+impl Held {
+    pub fn new<R>(value: impl Of<R>) -> Self {
+        Self(Box::new(value))
+    }
+
+    /// The value, given the observer of its game or of an equal one.
+    pub fn get<R: Planes, T: Of<R>>(&self, _: &Observer<R>) -> &T {
+        self.0.downcast_ref().expect("equal games have the same types")
+    }
+
+    pub fn get_mut<R: Planes, T: Of<R>>(&mut self, _: &Observer<R>) -> &mut T {
+        self.0.downcast_mut().expect("equal games have the same types")
+    }
+}
+
+/// Evaluates an expression with the `held` value of a class that also has its `game`.
+macro_rules! with_held {
+    ($this:ident, $name:ident: $Type:ty => $body:expr) => {
+        $crate::games::with_game!(&$this.game.get().game, observer => {
+            let $name: &mut $Type = $this.held.get_mut(observer);
+            $body
+        })
+    };
+}
+pub(super) use with_held;
