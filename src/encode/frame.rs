@@ -92,7 +92,7 @@ impl Frame {
 
     /// Writes the action mask, of zeros and ones, for a set of moves.
     #[inline(always)]
-    pub(super) fn mask<S: Simd, W: Word>(&self, pen: &mut Pen<S, u8>, moves: &Moves<W>) {
+    pub(super) fn mask<S: Simd, W: Word>(&self, pen: &mut Pen<S, u8, W>, moves: &Moves<W>) {
         // One byte for each bit, then each half rotated into the viewer's directions.
         let spread = |nibble: u8| {
             let bytes = (u32::from(nibble) * 0x0020_4081) & 0x0101_0101;

@@ -159,14 +159,12 @@ impl<R: Planes> Observer<R> {
         let each = if maps.is_empty() { 0 } else { rules.table().sides };
         dispatch!(self.level, simd => {
             // The squares of 7×7 and of 9×9 take up about three quarters of their words.
-            let mut pen = Pen::new::<R::Word>(simd, frames[0].squares.len, R::Word::BITS * 3 / 4, out);
+            let mut pen = Pen::new(simd, frames[0].squares.len, R::Word::BITS * 3 / 4, out);
             let mut rest = maps;
             for &(state, viewer) in views {
                 let maps;
                 (maps, rest) = rest.split_at(each);
-                let mut painter = Painter { pen, frame: &frames[viewer], maps };
-                rules.paint(state, viewer, &mut painter);
-                pen = painter.pen;
+                rules.paint(state, viewer, &mut Painter { pen: &mut pen, frame: &frames[viewer], maps });
             }
         });
     }
@@ -175,7 +173,7 @@ impl<R: Planes> Observer<R> {
     pub fn mask(&self, choices: &[(&Moves<R::Word>, usize)], out: &mut [u8]) {
         let frames = &*self.frames;
         dispatch!(self.level, simd => {
-            let mut pen = Pen::new::<R::Word>(simd, frames[0].centres.len, R::Word::BITS / 2, out);
+            let mut pen = Pen::new(simd, frames[0].centres.len, R::Word::BITS / 2, out);
             for &(moves, mover) in choices {
                 frames[mover].mask(&mut pen, moves);
             }

@@ -12,14 +12,14 @@ use super::planes::{Canvas, farthest};
 use crate::board::{DistanceMap, Point, Word};
 
 /// The canvas of one observation.
-pub struct Painter<'a, S, T, W> {
-    pub pen: Pen<'a, S, T>,
+pub struct Painter<'a, 'out, S, T, W> {
+    pub pen: &'a mut Pen<'out, S, T, W>,
     pub frame: &'a Frame,
     /// A map for each side, or none at all.
     pub maps: &'a [DistanceMap<W>],
 }
 
-impl<S: Simd, T: Cell, W: Word> Canvas<W> for Painter<'_, S, T, W> {
+impl<S: Simd, T: Cell, W: Word> Canvas<W> for Painter<'_, '_, S, T, W> {
     #[inline(always)]
     fn square(&mut self, _: impl Display, square: Point) {
         let cell = self.frame.squares.cell(square);

@@ -3,6 +3,8 @@
 //! A board of up to 128 bits fits one vector block. A byte shuffle then fetches each cell's byte
 //! of it and a test picks out the bit, which rotates the board and drops its padding in one go.
 
+use std::marker::PhantomData;
+
 use fearless_simd::{Simd, prelude::*};
 
 use super::cell::Cell;
@@ -10,24 +12,22 @@ use super::order::Order;
 use crate::board::{BLOCK_BITS, Boards, Large, Word};
 
 /// Writes runs of equal length. A run's last vector spills into the cells that come next.
-pub struct Pen<'a, S, T> {
+pub struct Pen<'a, S, T, W> {
     simd: S,
     /// How many cells a run has.
     len: usize,
     /// How many cells are written without asking whether the run has them.
     usual: usize,
-    /// Whether the board fits a block.
-    vectors: bool,
     rest: &'a mut [T],
+    word: PhantomData<W>,
 }
 
-impl<'a, S: Simd, T: Cell> Pen<'a, S, T> {
-    /// A pen for boards `W`, and for runs of `len` cells, which is seldom much below `usual`.
+impl<'a, S: Simd, T: Cell, W: Word> Pen<'a, S, T, W> {
+    /// A pen for runs of `len` cells, which is seldom much below `usual`.
     #[inline(always)]
-    pub fn new<W: Word>(simd: S, len: usize, usual: usize, out: &'a mut [T]) -> Self {
-        let vectors = W::BITS <= BLOCK_BITS;
+    pub fn new(simd: S, len: usize, usual: usize, out: &'a mut [T]) -> Self {
         assert!(len <= W::BITS);
-        Self { simd, len, usual, vectors, rest: out }
+        Self { simd, len, usual, rest: out, word: PhantomData }
     }
 
     /// Moves past `len` cells, and returns them.
@@ -41,7 +41,7 @@ impl<'a, S: Simd, T: Cell> Pen<'a, S, T> {
     /// Writes a run of one value, and returns it.
     #[inline(always)]
     pub fn fill(&mut self, value: T) -> &'a mut [T] {
-        if self.vectors {
+        if W::BITS <= BLOCK_BITS {
             return self.run(
                 #[inline(always)]
                 |_, cells| cells.fill(value),
@@ -55,13 +55,13 @@ impl<'a, S: Simd, T: Cell> Pen<'a, S, T> {
     /// Writes for each point the count whose binary `digits`, lowest first, are these boards.
     /// Of several, the last also stands for all the higher digits. A single one needs no `scale`.
     #[inline(always)]
-    pub fn gather<W: Word, const N: usize>(
+    pub fn gather<const N: usize>(
         &mut self,
         order: &Order,
         digits: &[W; N],
         scale: Option<u8>,
     ) {
-        if !self.vectors {
+        if W::BITS > BLOCK_BITS {
             return gather_plainly(order, digits, scale, self.take(self.len));
         }
         let (simd, zero) = (self.simd, S::u8s::splat(self.simd, 0));

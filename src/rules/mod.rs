@@ -109,14 +109,14 @@ pub trait Rules: Clone + Send + Sync + 'static {
     /// The mover's steps and walls. With neither, as at the end of the game, only the pass is left.
     #[inline(always)]
     fn moves(&self, state: &State<Self>) -> Moves<Self::Word> {
-        let mut moves = Moves::NONE;
+        let (mut steps, mut walls) = (0, [Self::Word::EMPTY; 2]);
         if state.winner.is_none() {
-            moves.steps = self.steps(state);
+            steps = self.steps(state);
             if self.walls_left(state, state.mover()) > 0 {
-                moves.walls = state.walls.legal(self.grid());
+                walls = state.walls.legal(self.grid());
             }
         }
-        moves
+        Moves { steps, walls }
     }
 
     /// Plays a legal move.
