@@ -1,19 +1,23 @@
-"""Steps a second of `BatchEnv` beside OpenSpiel, and its memory. `make bench` runs this."""
+"""Steps a second of `BatchEnv` beside other engines and a constant fill. `make bench` runs this."""
 
 import multiprocessing
-import random
+import sys
 from typing import Any
 
 import numpy as np
 import psutil
-import pyspiel
-from open_spiel.python.observation import make_observation
+from matplotlib.figure import Figure
+from rivals import openspiel, quoridor_rl
 from timing import Work, rates, table
 
 import quoridor_gym as qg
 
 WALLS_IN_HAND = 20
-LEAN = {"dtype": "uint8", "distances": False, "copy": False}
+CLASSIC = qg.Game()
+MODES: dict[str, dict[str, Any]] = {
+    "lean": {"dtype": "uint8", "distances": False, "copy": False},
+    "defaults": {},
+}
 
 
 def ours(game: qg.Game, num_envs: int = 1024, threads: int = 1, **options: Any) -> Work:
@@ -30,97 +34,99 @@ def ours(game: qg.Game, num_envs: int = 1024, threads: int = 1, **options: Any) 
     return work
 
 
-def openspiel(max_plies: int = WALLS_IN_HAND) -> Work:
-    game, rng = pyspiel.load_game("quoridor"), random.Random(0)
-    # OpenSpiel's fastest route to an array: three times as fast as `observation_tensor()`.
-    observation = make_observation(game)
+def outputs(game: qg.Game, num_envs: int, **options: Any) -> list[np.ndarray]:
+    obs, info = qg.BatchEnv(game, num_envs, **options).reset()
+    return [obs.view(np.uint8), info["action_mask"].view(np.uint8)]
+
+
+def constant_fill(num_envs: int = 1024, **options: Any) -> Work:
+    arrays = outputs(CLASSIC, num_envs, **options)
 
     def work() -> int:
-        state, plies = game.new_initial_state(), 0
-        while plies < max_plies and not state.is_terminal():
-            # The legal actions stand in for the mask, which spares OpenSpiel a second search.
-            observation.set_from(state, state.current_player())
-            state.apply_action(rng.choice(state.legal_actions()))
-            plies += 1
-        return plies
+        for array in arrays:
+            array.fill(1)
+        return num_envs
 
     return work
 
 
-def constant_fill(game: qg.Game, **options: Any) -> Work:
-    obs, info = qg.BatchEnv(game, 1024, **options).reset()
+def engines(plies: int) -> dict[str, float]:
+    works = {"quoridor-rl": quoridor_rl(plies), "OpenSpiel": openspiel(plies)}
+    for envs, name in ((1, "one env"), (1024, "1,024 envs")):
+        for mode, options in reversed(MODES.items()):
+            works[f"ours, {name}, {mode}"] = ours(CLASSIC, envs, max_plies=plies, **options)
+    for mode, options in reversed(MODES.items()):
+        works[f"constant fill, {mode}"] = constant_fill(**options)
+    return rates(works, rounds=15)
 
-    def work() -> int:
-        obs.view(np.uint8).fill(1)
-        info["action_mask"].fill(True)
-        return len(obs)
 
-    return work
+def chart(measured: dict[str, float], path: str) -> None:
+    figure = Figure(figsize=(7.5, 3.2), layout="constrained")
+    axes = figure.subplots()
+    colours = [{"ours": "#c4420a", "cons": "#d5d5d5"}.get(name[:4], "#0b6bb0") for name in measured]
+    bars = axes.barh(list(measured), list(measured.values()), color=colours, log=True)
+    axes.bar_label(bars, [ratio(rate / measured["OpenSpiel"]) for rate in measured.values()], padding=3)
+    axes.set_xlabel("steps a second on one thread, and the ratio to OpenSpiel")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.margins(x=0.1)
+    figure.savefig(path, dpi=110)
 
 
-def against_openspiel(title: str, plies: int) -> None:
-    game = qg.Game()
-    measured = rates(
-        {
-            "OpenSpiel": openspiel(plies),
-            "lean": ours(game, max_plies=plies, **LEAN),
-            "defaults": ours(game, max_plies=plies),
-            "constant fill of the lean arrays": constant_fill(game, **LEAN),
-            "constant fill of the default arrays": constant_fill(game),
-        }
+def ratio(value: float) -> str:
+    return f"{value:.0f}×" if value >= 10 else f"{value:.2g}×"
+
+
+def bytes_against_classic(options: dict[str, Any]) -> str:
+    games = [qg.Game(name, players=n) for name in ("classic", "junior", "pacman") for n in (2, 3, 4)]
+    measured = rates({repr(game): ours(game, **options) for game in games}, rounds=5)
+    classic, *others = (
+        rate * sum(array.size for array in outputs(game, 1, **options))
+        for game, rate in zip(games, measured.values(), strict=True)
     )
-    rows = [
-        [name, f"{rate:,.0f}", f"{rate / measured['OpenSpiel']:.1f}"]
-        for name, rate in measured.items()
-    ]
-    table(title, ["", "steps/s", "× OpenSpiel"], rows)
-
-
-def lean_and_defaults(game: qg.Game, **options: Any) -> list[str]:
-    works = {"lean": ours(game, **options, **LEAN), "defaults": ours(game, **options)}
-    return [f"{rate / 1e6:.2f}" for rate in rates(works, rounds=3).values()]
+    return f"{min(others) / classic:.2f} to {max(others) / classic:.2f}"
 
 
 def two_threads(options: dict[str, Any]) -> str:
-    one, two = rates({str(n): ours(qg.Game(), 8192, n, **options) for n in (1, 2)}).values()
+    one, two = rates({str(n): ours(CLASSIC, 8192, n, **options) for n in (1, 2)}, 15).values()
     return f"{two / one:.2f}"
 
 
-def memory(players: int) -> list[str]:
+def growth(options: dict[str, Any]) -> str:
+    options, works = options | {"copy": False}, {}
+    for envs in (8192, 65536):
+        works[f"ours {envs}"] = ours(CLASSIC, envs, **options)
+        works[f"fill {envs}"] = constant_fill(envs, **options)
+    few, few_filled, many, many_filled = rates(works, rounds=5).values()
+    return f"{few / many:.2f}, and a fill's {few_filled / many_filled:.2f}"
+
+
+def memory(options: dict[str, Any]) -> str:
     """Measure resident memory. Run it in a fresh process, which has no freed memory to reuse."""
-    game, num_envs, process = qg.Game(players=players), 50_000, psutil.Process()
-    qg.BatchEnv(game).reset()
+    num_envs, process = 50_000, psutil.Process()
+    qg.BatchEnv(CLASSIC).reset()
     before = process.memory_info().rss
-    env = qg.BatchEnv(game, num_envs, threads=1, dtype="uint8", copy=False, autoreset="next_step")
-    each = (process.memory_info().rss - before) / num_envs
-    for _ in range(3):
-        env.step(env.sample_actions())
-    warm = process.memory_info().rss
-    for _ in range(10_000_000 // num_envs):
-        env.step(env.sample_actions())
-    return [str(players), f"{each:.0f}", f"{(process.memory_info().rss - warm) / 1024:.0f}"]
+    env = qg.BatchEnv(CLASSIC, num_envs, threads=1, **options)
+    return f"{(process.memory_info().rss - before) / env.num_envs:.0f}"
 
 
 def main() -> None:
-    against_openspiel("Walls in hand: classic, 1,024 envs, one thread", WALLS_IN_HAND)
-    against_openspiel("Whole games", qg.BatchEnv().max_plies)
-    columns = ["lean, M steps/s", "defaults, M steps/s"]
-    games = [
-        qg.Game(name, players=n) for name in ("classic", "junior", "pacman") for n in (2, 3, 4)
+    in_hand, whole = engines(WALLS_IN_HAND), engines(qg.BatchEnv().max_plies)
+    rows = [
+        [name, f"{rate:,.0f}", *(ratio(one[name] / one["OpenSpiel"]) for one in (in_hand, whole))]
+        for name, rate in in_hand.items()
     ]
-    rows = [[game.variant, str(game.players), *lean_and_defaults(game)] for game in games]
-    table("Variants, walls in hand", ["variant", "players", *columns], rows)
-    sizes = [1, 16, 256, 1024, 8192, 65536]
-    rows = [[f"{size:,}", *lean_and_defaults(qg.Game(), num_envs=size)] for size in sizes]
-    table("Batch sizes, walls in hand", ["envs", *columns], rows)
-    table(
-        "Two threads against one, 8,192 envs",
-        ["lean", "defaults"],
-        [[two_threads(LEAN), two_threads({})]],
-    )
+    table("Classic, one thread", ["", "steps/s", "against OpenSpiel", "over whole games"], rows)
+    for path in sys.argv[1:]:
+        chart(in_hand, path)
+    checks = {
+        "Bytes written a second by the other eight games, against classic for two": bytes_against_classic,
+        "Two threads against one, with 8,192 envs": two_threads,
+        "Cost of a step with 65,536 envs against 8,192, with `copy=False`": growth,
+    }
+    rows = [[name, *map(check, MODES.values())] for name, check in checks.items()]
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        rows = pool.map(memory, [2, 4], chunksize=1)
-    table("Memory on 9×9", ["players", "bytes a game", "KiB gained in 10M steps"], rows)
+        rows.append(["Bytes a game, beyond the arrays", *pool.map(memory, MODES.values(), 1)])
+    table("Scaling, walls in hand", ["", *MODES], rows)
 
 
 if __name__ == "__main__":

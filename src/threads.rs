@@ -2,6 +2,7 @@
 
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -11,6 +12,8 @@ use crate::error::{Result, ensure};
 
 /// The most threads that one call may use.
 pub const MAX_THREADS: usize = 1024;
+/// So many that a thread which is late, or slow, leaves most of its share to the others.
+const PIECES_PER_THREAD: usize = 16;
 /// How long the caller waits awake for its helpers. Sleeping and waking costs about as much.
 const PATIENCE: Duration = Duration::from_micros(100);
 
@@ -83,39 +86,45 @@ impl Threads {
         Ok(Self { count, pool: None })
     }
 
-    /// Calls `work` on equal shares of `data`, each with the index of its first row.
-    /// Returns the error of the first share that has one.
+    /// Calls `work` on pieces of `data`, each with the index of its first row.
+    /// Returns the error of the first piece that has one.
     pub fn run<D: Rows>(
         &mut self,
         rows: usize,
         data: D,
         work: impl Fn(usize, D) -> Result<()> + Sync,
     ) -> Result<()> {
-        let shares = self.count.min(rows);
-        let Some(pool) = (shares > 1).then(|| self.pool()).flatten() else {
+        let threads = self.count.min(rows);
+        let Some(pool) = (threads > 1).then(|| self.pool()).flatten() else {
             return work(0, data);
         };
-        let mut results = vec![Ok(()); shares];
-        let (work, busy) = (&work, &AtomicUsize::new(shares - 1));
+        let pieces = cut_up(data, rows, rows.min(threads * PIECES_PER_THREAD));
+        let results: Vec<OnceLock<Result<()>>> = pieces.iter().map(|_| OnceLock::new()).collect();
+        // A thread begins with the rows that it had last time, which are still in its cache.
+        let take_part = |thread: usize| {
+            let own = pieces.len() * thread / threads..pieces.len() * (thread + 1) / threads;
+            for index in own.chain((0..pieces.len()).rev()) {
+                let piece = pieces[index].lock().ok().and_then(|mut piece| piece.take());
+                if let Some((first, piece)) = piece {
+                    results[index].get_or_init(|| work(first, piece));
+                }
+            }
+        };
+        let (take_part, busy) = (&take_part, &AtomicUsize::new(threads - 1));
         pool.in_place_scope(|scope| {
-            let (mut data, mut end) = (data, rows);
-            let (mine, theirs) = results.split_at_mut(1);
-            for (helper, result) in theirs.iter_mut().enumerate().rev() {
-                let start = rows * (helper + 1) / shares;
-                let (head, share) = data.cut(start, end);
-                (data, end) = (head, start);
+            for helper in 1..threads {
                 scope.spawn(move |_| {
-                    *result = work(start, share);
+                    take_part(helper);
                     busy.fetch_sub(1, Ordering::Release);
                 });
             }
-            mine[0] = work(0, data);
+            take_part(0);
             let waiting = Instant::now();
             while busy.load(Ordering::Acquire) > 0 && waiting.elapsed() < PATIENCE {
                 std::hint::spin_loop();
             }
         });
-        results.into_iter().collect()
+        results.into_iter().filter_map(OnceLock::into_inner).collect()
     }
 
     /// The helpers, unless the system refuses to start them.
@@ -134,6 +143,18 @@ impl Threads {
     fn forget_inherited_pool(&mut self) {
         std::mem::forget(self.pool.take_if(|(process, _)| *process != std::process::id()));
     }
+}
+
+/// Pieces of nearly equal size, each with the index of its first row, for any thread to take.
+fn cut_up<D: Rows>(mut data: D, rows: usize, count: usize) -> Vec<Mutex<Option<(usize, D)>>> {
+    let mut pieces = Vec::with_capacity(count);
+    for index in 0..count {
+        let (start, end) = (rows * index / count, rows * (index + 1) / count);
+        let piece;
+        (piece, data) = data.cut(end - start, rows - start);
+        pieces.push(Mutex::new(Some((start, piece))));
+    }
+    pieces
 }
 
 impl Drop for Threads {

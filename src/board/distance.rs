@@ -32,26 +32,31 @@ impl<W: Word> DistanceMap<W> {
         passages: &Passages<W>,
         target: impl Fn(usize) -> W,
     ) {
-        let together = if W::BITS <= BLOCK_BITS { Boards::<S>::LEN } else { 1 };
-        for (chunk, maps) in maps.chunks_mut(together).enumerate() {
-            let mut changes = W::EMPTY;
-            for (index, map) in (chunk * together..).zip(&mut *maps) {
-                changes |= map.follow(passages, target(index));
-            }
-            if !changes.any() {
-                continue;
-            }
-            if W::BITS > BLOCK_BITS {
-                maps[0].digits = measure(passages, maps[0].target);
-                continue;
-            }
-            let [south, west] = &passages.open;
-            let open = [Boards::splat(simd, south), Boards::splat(simd, west)];
-            let targets = Boards::of(simd, maps.iter().map(|map| map.target));
-            let digits = measure(&Passages { open, stride: passages.stride }, targets);
+        if W::BITS > BLOCK_BITS {
             for (index, map) in maps.iter_mut().enumerate() {
-                for (own, all) in map.digits.iter_mut().zip(&digits) {
-                    *own = all.get(index);
+                if map.follow(passages, target(index)).any() {
+                    map.digits = measure(passages, map.target);
+                }
+            }
+            return;
+        }
+        let lanes = Boards::<S>::LEN;
+        for (chunk, maps) in maps.chunks_mut(lanes).enumerate() {
+            let (mut changes, mut targets) = (W::EMPTY, Boards::splat(simd, &W::EMPTY));
+            for lane in 0..lanes {
+                let Some(map) = maps.get_mut(lane) else { break };
+                changes |= map.follow(passages, target(chunk * lanes + lane));
+                targets.set(simd, lane, &map.target);
+            }
+            if changes.any() {
+                let [south, west] = &passages.open;
+                let open = [Boards::splat(simd, south), Boards::splat(simd, west)];
+                let digits = measure(&Passages { open, stride: passages.stride }, targets);
+                for lane in 0..lanes {
+                    let Some(map) = maps.get_mut(lane) else { break };
+                    for (own, all) in map.digits.iter_mut().zip(&digits) {
+                        *own = all.get(lane);
+                    }
                 }
             }
         }
@@ -92,25 +97,24 @@ fn measure<B: Bits>(passages: &Passages<B>, target: B) -> [B; 8] {
     // Counts in Gray code, where each step flips one digit of all the squares still ahead. Every
     // other step flips the lowest, so two are taken at a time.
     let none = target & !target;
-    let (mut lowest, mut digits) = (none, [none; 8]);
+    let (mut lowest, mut higher) = (none, [none; 8]);
     let (mut reached, mut steps) = (target, 0_u32);
     loop {
         let halfway = reached | passages.neighbours(reached);
         if steps < FARTHEST {
             steps += 2;
             lowest ^= !reached;
-            digits[steps.trailing_zeros() as usize % 8] ^= !halfway;
+            higher[steps.trailing_zeros() as usize % 8] ^= !halfway;
         }
         reached = halfway | passages.neighbours(halfway);
         if !(reached ^ halfway).any() {
             break;
         }
     }
-    digits[0] = lowest;
-    let mut binary = none;
-    for digit in digits.iter_mut().rev() {
-        binary ^= *digit;
-        *digit = binary | !reached;
+    let (mut binary, mut digits) = (none, [none; 8]);
+    for digit in (0..8).rev() {
+        binary ^= if digit == 0 { lowest } else { higher[digit] };
+        digits[digit] = binary | !reached;
     }
     digits
 }

@@ -24,15 +24,11 @@ impl<S: Simd> Boards<S> {
         Self(S::u64s::block_splat(u64x2::simd_from(simd, block)))
     }
 
-    /// The given boards, and then empty ones.
+    /// Replaces one of the boards.
     #[inline(always)]
-    pub(super) fn of<W: Word>(simd: S, boards: impl Iterator<Item = W>) -> Self {
-        let mut all = S::u64s::splat(simd, 0);
-        for (index, board) in boards.take(Self::LEN).enumerate() {
-            let blocks = S::u64s::from_fn(simd, |limb| limb as u64 / 2);
-            all = blocks.simd_eq(index as u64).select(Self::splat(simd, &board).0, all);
-        }
-        Self(all)
+    pub(super) fn set<W: Word>(&mut self, simd: S, index: usize, board: &W) {
+        let blocks = S::u64s::from_fn(simd, |limb| limb as u64 / 2);
+        self.0 = blocks.simd_eq(index as u64).select(Self::splat(simd, board).0, self.0);
     }
 
     #[inline(always)]
@@ -48,7 +44,7 @@ impl<S: Simd> Boards<S> {
     /// One of the boards.
     #[inline(always)]
     pub(super) fn get<W: Word>(&self, index: usize) -> W {
-        W::from_limbs(&self.0.as_slice().as_chunks::<2>().0[index % Self::LEN])
+        W::from_limbs(&self.0.as_slice().as_chunks::<2>().0[index])
     }
 }
 
@@ -151,11 +147,6 @@ mod sse2 {
         #[inline(always)]
         fn limbs(&self) -> &[u64] {
             &self.0
-        }
-
-        #[inline(always)]
-        fn has(&self, point: Point) -> bool {
-            usize::from(point) < BLOCK_BITS && (*self & Self::single(point)).any()
         }
 
         #[inline(always)]

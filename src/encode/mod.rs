@@ -10,6 +10,6 @@ mod pen;
 mod planes;
 mod race;
 
-pub use frame::PASS;
+pub use frame::{Frame, PASS};
 pub use observer::{BLOCK, Dtype, Observations, Observer, View};
 pub use planes::{Canvas, Plane, Planes};

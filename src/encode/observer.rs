@@ -79,16 +79,22 @@ impl<R: Planes> Observer<R> {
         self.frames[0].num_actions()
     }
 
+    /// The board as the mover sees it.
+    #[inline(always)]
+    pub fn frame(&self, state: &State<R>) -> &Frame {
+        &self.frames[state.mover()]
+    }
+
     /// The id that the mover has for a move.
     #[inline(always)]
     pub fn encode(&self, state: &State<R>, any: Move) -> usize {
-        self.frames[state.mover()].encode(any)
+        self.frame(state).encode(any)
     }
 
     /// The move, legal or not, that an id stands for.
     #[inline(always)]
     pub fn decode(&self, state: &State<R>, action: i64) -> Result<Move> {
-        self.frames[state.mover()].decode(action).ok_or_else(|| self.no_such_action(action))
+        self.frame(state).decode(action).ok_or_else(|| self.no_such_action(action))
     }
 
     #[cold]

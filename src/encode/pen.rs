@@ -55,12 +55,7 @@ impl<'a, S: Simd, T: Cell, W: Word> Pen<'a, S, T, W> {
     /// Writes for each point the count whose binary `digits`, lowest first, are these boards.
     /// Of several, the last also stands for all the higher digits. A single one needs no `scale`.
     #[inline(always)]
-    pub fn gather<const N: usize>(
-        &mut self,
-        order: &Order,
-        digits: &[W; N],
-        scale: Option<u8>,
-    ) {
+    pub fn gather<const N: usize>(&mut self, order: &Order, digits: &[W; N], scale: Option<u8>) {
         if W::BITS > BLOCK_BITS {
             return gather_plainly(order, digits, scale, self.take(self.len));
         }

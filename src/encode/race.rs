@@ -7,8 +7,30 @@ use crate::rules::{Race, Rules, State};
 impl<W: Word> Planes for Race<W> {
     #[inline(always)]
     fn paint(&self, state: &State<Self>, viewer: usize, canvas: &mut impl Canvas<W>) {
-        let table = self.table();
-        let seats = table.order_from(viewer).enumerate();
+        // Knowing that there are two seats unrolls the loops over them.
+        if self.players() == 2 {
+            self.paint_seats(state, (0..2).map(|turns| (viewer + turns) % 2), canvas);
+        } else {
+            let seats = (0..self.players()).map(|turns| self.table().later(viewer, turns));
+            self.paint_seats(state, seats, canvas);
+        }
+    }
+
+    fn asymmetry(&self) -> Option<&'static str> {
+        (self.players() > 2)
+            .then_some("with three or four players it would reverse the order of play")
+    }
+}
+
+impl<W: Word> Race<W> {
+    #[inline(always)]
+    fn paint_seats(
+        &self,
+        state: &State<Self>,
+        seats: impl Iterator<Item = usize> + Clone,
+        canvas: &mut impl Canvas<W>,
+    ) {
+        let seats = seats.enumerate();
         for (n, seat) in seats.clone() {
             canvas.square(format_args!("pawn_{n}"), state.pawns[seat]);
         }
@@ -17,16 +39,11 @@ impl<W: Word> Planes for Race<W> {
             canvas.count(format_args!("walls_left_{n}"), state.walls_left[seat], self.most_walls);
         }
         for (n, seat) in seats.clone() {
-            canvas.squares(format_args!("goal_{n}"), &table.seats[seat].finish);
+            canvas.squares(format_args!("goal_{n}"), &self.table().seats[seat].finish);
         }
         canvas.square("mover", state.pawns[state.mover()]);
         for (n, seat) in seats {
             canvas.distances(format_args!("distance_{n}"), seat);
         }
-    }
-
-    fn asymmetry(&self) -> Option<&'static str> {
-        (self.players() > 2)
-            .then_some("with three or four players it would reverse the order of play")
     }
 }

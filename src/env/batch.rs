@@ -1,5 +1,7 @@
 //! Many games stepped together.
 
+use std::iter::zip;
+
 use super::episode::{Episode, Referee};
 use super::options::{Autoreset, BatchOptions, OnIllegal};
 use super::outputs::{Envs, Finals, Flagged, Report, Views};
@@ -130,28 +132,19 @@ impl<R: Planes> Batch<R> {
             episodes.len(),
             actions.len()
         );
-        threads.run(
-            actions.len(),
-            ((&episodes[..], actions), &mut accepted[..]),
-            |first, ((episodes, actions), accepted)| {
-                for (env, ((episode, &action), accepted)) in
-                    (first..).zip(episodes.iter().zip(actions).zip(accepted))
-                {
-                    if episode.ended() {
-                        continue;
-                    }
-                    *accepted = observer
-                        .decode(&episode.state, action)
-                        .map_err(|error| error.at(format!("env {env}")))?;
-                    if options.on_illegal == OnIllegal::Raise && !episode.moves.contains(*accepted)
-                    {
-                        check(&observer.rules, &episode.state, *accepted)
-                            .map_err(|error| error.at(format!("env {env}, action {action}")))?;
-                    }
-                }
-                Ok(())
-            },
-        )
+        let data = ((&episodes[..], actions), &mut accepted[..]);
+        threads.run(actions.len(), data, |first, ((episodes, actions), accepted)| {
+            for (row, ((episode, &action), accepted)) in
+                zip(zip(episodes, actions), accepted).enumerate()
+            {
+                *accepted = match observer.frame(&episode.state).decode(action) {
+                    Some(legal) if episode.moves.contains(legal) => legal,
+                    _ if episode.ended() => Move::Pass,
+                    _ => judge(observer, options, &episode.state, first + row, action)?,
+                };
+            }
+            Ok(())
+        })
     }
 
     /// Plays the accepted actions. Returns how many games await [`Batch::autoreset`].
@@ -172,10 +165,11 @@ impl<R: Planes> Batch<R> {
                         || play(referee, options, episodes, &accepted[rows.clone()], rewards),
                     );
                     report.write(rows.start, &observer.rules, episodes);
-                    for (ended, episode) in ended[rows.clone()].iter_mut().zip(episodes) {
-                        *ended = episode.ended() && options.autoreset == Autoreset::SameStep;
-                    }
                     envs.show(observer, rows, &mut views, mover);
+                }
+                let resets = options.autoreset == Autoreset::SameStep;
+                for (ended, flags) in zip(ended, zip(report.terminated, report.truncated)) {
+                    *ended = resets & (*flags.0 | *flags.1 != 0);
                 }
                 Ok(())
             },
@@ -215,6 +209,23 @@ impl<R: Planes> Batch<R> {
             Ok(())
         })
     }
+}
+
+/// The move that an illegal action forfeits with, or the reason for refusing it.
+#[cold]
+fn judge<R: Planes>(
+    observer: &Observer<R>,
+    options: &BatchOptions,
+    state: &State<R>,
+    env: usize,
+    action: i64,
+) -> Result<Move> {
+    let any = observer.decode(state, action).map_err(|error| error.at(format!("env {env}")))?;
+    if options.on_illegal == OnIllegal::Forfeit {
+        return Ok(any);
+    }
+    check(&observer.rules, state, any)
+        .map_err(|error| error.at(format!("env {env}, action {action}")))
 }
 
 /// Plays one move in each running episode, and writes its rewards by seat.

@@ -75,7 +75,8 @@ impl<R: Rules> Episode<R> {
 #[derive(Clone, Debug)]
 pub struct Referee<R: Rules> {
     rules: R,
-    start: State<R>,
+    /// By the seat that moves first, the first position.
+    starts: Vec<State<R>>,
     max_plies: u32,
     opening_plies: u32,
     shaping: f32,
@@ -85,20 +86,23 @@ pub struct Referee<R: Rules> {
 impl<R: Rules> Referee<R> {
     /// A referee with a ply cap, random openings, and a progress reward of weight `shaping`.
     pub fn new(rules: R, max_plies: u32, opening_plies: u32, shaping: f32, gamma: f32) -> Self {
-        Self { start: rules.initial_state(0), rules, max_plies, opening_plies, shaping, gamma }
+        let starts = (0..rules.players()).map(|first| rules.initial_state(first)).collect();
+        Self { starts, rules, max_plies, opening_plies, shaping, gamma }
     }
 
     /// Begins a new game.
     #[inline(always)]
     pub fn reset(&self, episode: &mut Episode<R>) {
         let rules = &self.rules;
-        let mut state = self.start;
-        state.mover =
-            rules.table().first_player.unwrap_or_else(|| episode.luck.below(rules.players())) as u8;
-        if self.opening_plies > 0 {
-            state = opening(rules, &state, self.opening_plies, &mut episode.luck).0;
+        let first =
+            rules.table().first_player.unwrap_or_else(|| episode.luck.below(rules.players()));
+        let start = &self.starts[first];
+        if self.opening_plies == 0 {
+            episode.restart(rules, start);
+        } else {
+            let opened = opening(rules, start, self.opening_plies, &mut episode.luck).0;
+            episode.restart(rules, &opened);
         }
-        episode.restart(rules, &state);
     }
 
     /// Plays a move, or forfeits the game if it is illegal. Returns the rewards by seat, if any.

@@ -28,13 +28,10 @@ pub struct Out<T> {
 
 /// The memory of large arrays that were handed out, to use again once Python has dropped them.
 /// Freeing and allocating it would cost a page fault for every 4 KiB, at every step.
+#[derive(Default)]
 pub struct Recycler<T>(Vec<Py<PyArrayDyn<T>>>);
 
 impl<T: Element + Copy> Recycler<T> {
-    pub fn new() -> Self {
-        Self(Vec::new())
-    }
-
     /// An array that nobody else can see. Always ask for the same shape.
     pub fn take(&mut self, py: Python, shape: &[usize], reusable: bool) -> PyResult<Out<T>> {
         if reusable || shape.iter().product::<usize>() * size_of::<T>() < RECYCLED_BYTES {

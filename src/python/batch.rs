@@ -2,17 +2,16 @@
 
 use numpy::{PyArray1, PyArrayMethods};
 use pyo3::exceptions::PyRuntimeError;
-use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use super::arrays::{ObsOut, Out};
+use super::arrays::Out;
 use super::game::PyGame;
 use super::held::{Held, with_held};
-use super::outputs::{Arrays, Supply};
+use super::outputs::{Arrays, LastViews, Supply};
 use super::state::PyState;
 use crate::encode::Planes;
-use crate::env::{Autoreset, Batch, BatchOptions, Finals, Seeding};
+use crate::env::{Batch, BatchOptions, Seeding};
 use crate::error::Result;
 use crate::games::with_game;
 use crate::rules::Rules;
@@ -35,7 +34,7 @@ impl PyBatch {
         let held = with_game!(&game.get().game, observer => {
             Held::new(Batch::new(observer.clone(), options)?)
         });
-        Ok(Self { game, held, supply: Supply::new() })
+        Ok(Self { game, held, supply: Supply::default() })
     }
 
     fn reset(
@@ -57,7 +56,8 @@ impl PyBatch {
         with_held!(this, batch: Batch<_> => {
             let mut arrays = this.supply.take(py, batch, batch.observer.rules.players())?;
             py.detach(|| batch.show(arrays.slices().0))?;
-            let shown = (arrays.obs.share(py), arrays.info(py)?);
+            let shown = (arrays.obs.share(py), PyDict::new(py));
+            arrays.add_to(&shown.1)?;
             this.supply.put_back(batch, arrays);
             Ok(shown)
         })
@@ -133,27 +133,11 @@ fn step<'py, R: Planes>(
         batch.step(views, report)
     });
     let result = stepped.map_err(PyErr::from).and_then(|ended| {
-        let info = arrays.info(py)?;
-        info.set_item(intern!(py, "episode_length"), arrays.length.share(py))?;
-        info.set_item(intern!(py, "winner"), arrays.winner.share(py))?;
-        if batch.options.autoreset == Autoreset::SameStep {
-            let mut obs = ObsOut::new(
-                py,
-                batch.options.dtype,
-                ended,
-                batch.observer.shape(batch.options.distances),
-            )?;
-            let mut player = Out::<i64>::new(py, &[ended])?;
-            if ended > 0 {
-                py.detach(|| {
-                    batch.autoreset(
-                        arrays.slices().0,
-                        Finals { obs: obs.slice(), player: player.slice() },
-                    )
-                })?;
-            }
-            info.set_item(intern!(py, "final_obs"), obs.share(py))?;
-            info.set_item(intern!(py, "final_player"), player.share(py))?;
+        let info = supply.step_info(py, batch, &arrays)?;
+        if ended > 0 {
+            let mut finals = LastViews::new(py, batch, ended)?;
+            py.detach(|| batch.autoreset(arrays.slices().0, finals.slices()))?;
+            finals.add_to(&info)?;
         }
         let Arrays { obs, rewards, terminated, truncated, .. } = &arrays;
         Ok((obs.share(py), rewards.share(py), terminated.share(py), truncated.share(py), info))

@@ -27,7 +27,7 @@ impl PySeated {
         let held = with_game!(&game.get().game, observer => {
             Held::new(Seated::new(Batch::new(observer.clone(), options)?, seat)?)
         });
-        Ok(Self { game, held, supply: Supply::new() })
+        Ok(Self { game, held, supply: Supply::default() })
     }
 
     fn set_opponents(&mut self, opponents: Vec<Vec<Option<Py<PyAgent>>>>) -> Result<()> {

@@ -51,14 +51,6 @@ impl<W: Word> Table<W> {
         std::array::from_fn(|seat| self.seats.get(seat).map_or(0.0, &value))
     }
 
-    /// Every seat in turn order, beginning with `first`.
-    #[inline(always)]
-    pub fn order_from(&self, first: usize) -> impl Iterator<Item = usize> + Clone + use<W> {
-        static TWO_ROUNDS: [&[u8]; 3] = [&[0, 1, 0], &[0, 1, 2, 0, 1], &[0, 1, 2, 3, 0, 1, 2]];
-        let seats = &TWO_ROUNDS[self.seats.len() - 2][first..][..self.seats.len()];
-        seats.iter().map(|&seat| usize::from(seat) % MAX_SEATS)
-    }
-
     /// The seat that is `turns` later than `seat`, for less than a round.
     #[inline(always)]
     pub fn later(&self, seat: usize, turns: usize) -> usize {
