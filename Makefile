@@ -1,13 +1,14 @@
 PYTHON ?= python3
 NEWEST_PYTHON ?= $(PYTHON)
 VENV ?= .venv
+SECONDS ?= 60
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet
 # RLlib pins an older Gymnasium, so Ray lives in a folder that only its own tests put on the path.
 RLLIB := $(abspath $(VENV))/rllib
 EXTRAS := $(VENV)/.extras-train,sb3,torchrl,notebook
 
-.PHONY: run test test-all test-wheel lint bench notebooks
+.PHONY: run test test-all test-wheel lint bench fuzz notebooks
 
 run: $(VENV)/.package
 	$(BIN)/python examples/self_play.py
@@ -28,6 +29,8 @@ test-wheel: $(VENV)/.pip
 
 lint: $(VENV)/.package $(VENV)/.group-test $(VENV)/.group-lint $(EXTRAS)
 	cargo fmt --check
+	cargo fmt --check --manifest-path fuzz/Cargo.toml
+	cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
 	PYO3_PYTHON=$(abspath $(BIN))/python cargo clippy --locked --all-targets --all-features -- -D warnings
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
@@ -35,9 +38,17 @@ lint: $(VENV)/.package $(VENV)/.group-test $(VENV)/.group-lint $(EXTRAS)
 	$(BIN)/stubtest quoridor_gym._core
 
 bench: $(VENV)/.package $(VENV)/.group-bench
-	$(BIN)/python benches/engine.py
+	$(BIN)/python benches/engine.py docs/speed.png
 	cargo bench --locked --quiet --bench walls
 	$(BIN)/python benches/peers.py
+
+# Safe Rust needs no sanitizer, so the stable toolchain will do.
+fuzz:
+	for target in $$(cargo fuzz list); do \
+		mkdir -p fuzz/corpus/$$target && \
+		cargo fuzz run --sanitizer none --debug-assertions --codegen-units 16 $$target \
+			fuzz/corpus/$$target fuzz/seeds/$$target -- -max_total_time=$(SECONDS) -timeout=5 || exit; \
+	done
 
 notebooks: $(VENV)/.package $(VENV)/.extras-train,notebook
 	$(BIN)/jupyter lab notebooks

@@ -1,0 +1,143 @@
+//! What must hold for any text. Where a parser needs a game, the text's first byte picks one.
+
+use std::sync::LazyLock;
+
+use quoridor_gym::encode::{Observations, Observer, Planes};
+use quoridor_gym::env::{Batch, BatchOptions, Report, Views};
+use quoridor_gym::games::Game;
+use quoridor_gym::notation::{MoveList, Named, Record, fen, move_name, parse_fen, read_move};
+use quoridor_gym::random::Rng;
+use quoridor_gym::rules::{Rules, State};
+use quoridor_gym::search::Agent;
+use quoridor_gym::watch::Watch;
+use quoridor_gym::with_game;
+
+static GAMES: LazyLock<[Game; 8]> = LazyLock::new(|| {
+    [
+        r#"{}"#,
+        r#"{"variant": "pacman"}"#,
+        r#"{"variant": "junior", "players": 4, "side_jump_past_pawn": true}"#,
+        r#"{"size": 3, "players": 3, "walls": 9}"#,
+        r#"{"variant": "pacman", "size": 5, "players": 4, "pellets": false}"#,
+        r#"{"size": [15, 7]}"#,
+        r#"{"size": [25, 4]}"#,
+        r#"{"variant": "pacman", "size": 11, "players": 3}"#,
+    ]
+    .map(|options| Game::from_json(options).unwrap().0)
+});
+
+macro_rules! with_any_game {
+    ($input:expr, $observer:ident, $text:ident => $body:expr) => {
+        if let Some((first, $text)) = $input.split_at_checked(1) {
+            with_game!(&GAMES[usize::from(first.as_bytes()[0]) % GAMES.len()], $observer => $body)
+        }
+    };
+}
+
+/// A move's name reads back as itself, and is played or refused wherever a random game goes.
+pub fn moves(input: &str) {
+    with_any_game!(input, observer, text => if let Ok(name) = Named::parse(text) {
+        assert_eq!(Named::parse(&name.to_string()), Ok(name));
+        let (rules, height) = (&observer.rules, observer.rules.grid().height);
+        assert!(name.flipped(height).map_or(true, |flipped| flipped.flipped(height) == Ok(name)));
+        for state in play_on(observer, rules.initial_state(0)) {
+            if let Ok(legal) = read_move(rules, &state, name) {
+                assert!(rules.moves(&state).contains(legal));
+            }
+        }
+    });
+}
+
+pub fn move_lists(input: &str) {
+    with_any_game!(input, observer, text => {
+        let rules = &observer.rules;
+        let list = MoveList::parse(rules, text);
+        if let Ok(end) = list.and_then(|list| list.play(rules, rules.initial_state(0))) {
+            play_on(observer, end);
+        }
+    });
+}
+
+pub fn positions(input: &str) {
+    with_any_game!(input, observer, text => if let Ok(state) = parse_fen(&observer.rules, text) {
+        play_on(observer, state);
+    });
+}
+
+/// Options that are spelled out read back as the same game.
+pub fn options(text: &str) {
+    if let Ok((game, spelled_out)) = Game::from_json(text) {
+        assert_eq!(Game::from_json(&spelled_out).unwrap().1, spelled_out);
+        with_game!(&game, observer => drop(play_on(observer, observer.rules.initial_state(0))));
+    }
+}
+
+pub fn records(text: &str) {
+    if let Ok(record) = Record::parse(text) {
+        let again = Record::parse(&record.to_json()).unwrap();
+        assert_eq!((again.moves, again.start), (record.moves, record.start));
+        options(&record.game.to_string());
+    }
+}
+
+pub fn agents(text: &str) {
+    if Agent::parse(text).is_ok() {
+        assert!(Agent::NAMES.iter().any(|name| text.trim_start().starts_with(name)));
+    }
+}
+
+/// The saved game of a pickled batch can be stepped, and saved again.
+pub fn pickles(input: &str) {
+    const OPTIONS: &str = r#"{"num_envs": 1, "max_plies": 50, "autoreset": "next_step",
+        "on_illegal": "raise", "threads": 1, "dtype": "uint8", "distances": true, "copy": true,
+        "opening_plies": 2, "shaping": 1, "gamma": 1}"#;
+    with_any_game!(input, observer, text => {
+        let mut batch = Batch::new(observer.clone(), BatchOptions::parse(OPTIONS).unwrap()).unwrap();
+        if batch.restore(text).is_ok() {
+            for _ in 0..3 {
+                step(&mut batch);
+                batch.restore(&batch.save()).unwrap();
+            }
+        }
+    });
+}
+
+fn step<R: Planes>(batch: &mut Batch<R>) {
+    let mut obs = vec![0; batch.observer.shape(true).iter().product()];
+    let (mut mask, mut actions) = (vec![0; batch.observer.num_actions()], [0]);
+    let views = Views { obs: Observations::Uint8(&mut obs), mask: &mut mask, player: &mut [0] };
+    let report = Report {
+        rewards: &mut [0.0; 4][..batch.observer.rules.players()],
+        terminated: &mut [0],
+        truncated: &mut [0],
+        length: &mut [0],
+        winner: &mut [0],
+    };
+    batch.sample(&mut actions).unwrap();
+    batch.accept(&actions).unwrap();
+    batch.step(views, report).unwrap();
+}
+
+/// Plays some random moves, and checks at each that the engine is still sound.
+fn play_on<R: Planes>(observer: &Observer<R>, mut state: State<R>) -> Vec<State<R>> {
+    let (rules, mut rng, mut states) = (&observer.rules, Rng::new(0, 0), Vec::new());
+    let mut obs = vec![0; observer.shape(true).iter().product()];
+    for ply in 0..12 {
+        states.push(state);
+        let loaded = parse_fen(rules, &fen(rules, &state)).unwrap();
+        assert_eq!((loaded.key(), loaded.winner), (state.key(), state.winner));
+        assert_eq!(rules.moves(&loaded), rules.moves(&state));
+        for (index, seat) in rules.table().seats.iter().enumerate() {
+            assert!(seat.goal.is_none() || rules.distance(&state, index).is_some());
+        }
+        observer.observe([(&state, state.mover())], true, Observations::Uint8(&mut obs));
+        if state.winner.is_some() {
+            break;
+        }
+        let agent = if ply % 3 == 2 { Agent::Greedy } else { Agent::Random };
+        let legal = agent.choose(rules, &state, &mut rng, &Watch::default()).unwrap();
+        assert_eq!(read_move(rules, &state, move_name(rules, &state, legal).unwrap()), Ok(legal));
+        rules.play(&mut state, legal);
+    }
+    states
+}
