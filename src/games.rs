@@ -3,7 +3,7 @@
 use crate::board::{Grid, Large, Medium, Small};
 use crate::encode::{Observer, Planes};
 use crate::error::{Result, excerpt, invalid};
-use crate::rules::{Options, PacMan, Race};
+use crate::rules::{self, Options};
 
 /// One kind of game, on the narrowest bitboard that holds its board.
 #[derive(Clone, Debug)]
@@ -38,7 +38,7 @@ macro_rules! register {
         #[derive(Clone, Debug)]
         #[expect(missing_docs)]
         pub enum Game {
-            $($rules(ByWord<$rules<Small>, $rules<Medium>, $rules<Large>>),)+
+            $($rules(ByWord<rules::$rules<Small>, rules::$rules<Medium>, rules::$rules<Large>>),)+
         }
 
         impl Game {

@@ -14,6 +14,7 @@ from ._game import Game
 from ._record import Record
 from ._state import State
 from ._tables import progress_bar, table
+from ._text import side_name
 
 MAX_GAMES = 1_000_000
 Z_95 = 1.959964
@@ -67,10 +68,7 @@ class Match:
 
     def __repr__(self) -> str:
         game, sides = self.game, self.games_by_seat.shape[1]
-        seats = [
-            name if game.sides.count(side) == 1 else "ghosts"
-            for side, name in enumerate(game.seat_names[:sides])
-        ]
+        seats = [side_name(game, side) for side in range(sides)]
         rows = [["agent", "score", "95% interval", "wins", *(f"as {seat}" for seat in seats)]]
         for index, name in enumerate(self.names):
             low, high = self.intervals[index]
@@ -116,8 +114,8 @@ def arena(
     game, rng = as_game(game), np.random.default_rng(_checks.seed(seed))
     players, sides = make_agents(agents, rng, threads), len(set(game.sides))
     if len(players) != sides:
-        needs = "Pac-Man and the ghost team" if game.variant == "pacman" else "one for each seat"
-        raise ValueError(f"this game needs {sides} agents, {needs}, not {len(players)}")
+        names = ", ".join(side_name(game, side) for side in range(sides))
+        raise ValueError(f"this game needs {sides} agents ({names}), not {len(players)}")
     turns = range(sides if _checks.flag("rotate", rotate) else 1)
     lineups = [[(side - turn) % sides for side in range(sides)] for turn in turns]
     games = _checks.integer("games", games, 1, MAX_GAMES)

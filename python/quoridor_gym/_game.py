@@ -92,17 +92,17 @@ class Game:
     @property
     def seat_names(self) -> tuple[str, ...]:
         """The seats' names, in turn order."""
-        return tuple(name for name, _, _ in self._seats)
+        return tuple(name for name, *_ in self._seats)
 
     @property
     def sides(self) -> tuple[int, ...]:
         """By seat, its team, numbered as the team's first seat. In a race each is its own."""
-        return tuple(side for _, side, _ in self._seats)
+        return tuple(side for _, side, *_ in self._seats)
 
     @property
     def goals(self) -> tuple[tuple[str, ...], ...]:
         """By seat, the squares on which it wins: a side of the board, the exit, or none."""
-        return tuple(tuple(goal) for _, _, goal in self._seats)
+        return tuple(tuple(goal) for *_, goal in self._seats)
 
     @property
     def num_actions(self) -> int:
@@ -183,6 +183,10 @@ class Game:
     @property
     def _draws_lots(self) -> bool:
         return bool(self._options["first_player"] == "random")
+
+    @property
+    def _has_pool(self) -> bool:
+        return all(purse == 0 for _, _, purse, _ in self._seats)
 
     def _shape(self, distances: bool) -> tuple[int, int, int]:
         return len(self._core.planes(distances)), self.height, self.width

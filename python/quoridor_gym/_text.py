@@ -3,12 +3,21 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ._game import Game
     from ._state import State
+
+_TEAMS = {"pacman": "ghosts"}
 
 
 def coordinates(name: str) -> tuple[int, int]:
     """Return the file and rank, from 0, of a square or a wall that the engine has named."""
     return ord(name[0]) - ord("a"), int(name[1:].rstrip("hv")) - 1
+
+
+def side_name(game: "Game", side: int) -> str:
+    """Return the name of a side's one seat, or of its team."""
+    names = [name for name, own in zip(game.seat_names, game.sides, strict=True) if own == side]
+    return _TEAMS.get(game.variant, f"{names[0]} team") if len(names) > 1 else names[0]
 
 
 def outcome(state: "State") -> str:
@@ -21,16 +30,16 @@ def verdict(state: "State", result: int | str | None) -> str:
     game = state.game
     if not isinstance(result, int):
         return result or ""
-    is_team = game.sides.count(game.sides[result]) > 1
-    return "the ghosts win" if is_team else f"{game.seat_names[result]} wins"
+    name = side_name(game, game.sides[result])
+    return f"{name} wins" if name in game.seat_names else f"the {name} win"
 
 
 def board_text(state: "State") -> str:
     """Draw a state with north at the top. Pawns show their seat's number."""
     game = state.game
     rows = [[" "] * (4 * game.width - 1) for _ in range(2 * game.height - 1)]
-    is_maze = game.variant == "pacman"
-    marks = dict.fromkeys(state.pellets, "o") | dict.fromkeys(game.goals[0] if is_maze else (), "E")
+    exits = [goal[0] for goal in game.goals if len(goal) == 1]
+    marks = dict.fromkeys(state.pellets, "o") | dict.fromkeys(exits, "E")
     marks |= {square: str(seat) for seat, square in enumerate(state.pawns)}
     for row in rows[::2]:
         row[1::4] = "." * game.width
@@ -49,8 +58,8 @@ def board_text(state: "State") -> str:
     lines = [f"{'' if y % 2 else y // 2 + 1:>2} |{''.join(row)}|" for y, row in enumerate(rows)]
     files = "   ".join(chr(ord("a") + file) for file in range(game.width))
     seats = [f"{seat} {name}" for seat, name in enumerate(game.seat_names)]
-    if is_maze:
-        legend = f"{', '.join(seats)}, E exit; walls left: {state.walls_left[0]}"
+    if game._has_pool:
+        legend = f"{', '.join(seats + ['E exit'] * bool(exits))}; walls left: {state.walls_left[0]}"
     else:
         counts = (f"{seat}: {left}" for seat, left in zip(seats, state.walls_left, strict=True))
         legend = f"walls left: {', '.join(counts)}"

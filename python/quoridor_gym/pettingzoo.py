@@ -7,8 +7,8 @@ from gymnasium import spaces
 
 from . import _adapting, _checks, _extras
 from ._batch import BatchEnv
-from ._game import Game
 from ._core import PASS
+from ._game import Game
 from ._state import State
 
 with _extras.needs("pettingzoo"):

@@ -8,6 +8,7 @@ use crate::rules::{Rules, State};
 /// A game's observations.
 pub trait Planes: Rules {
     /// Adds each plane as `viewer` sees it, ending with one of distances for each side.
+    /// The trainer's network expects them to begin with a pawn for each seat, and to have a `mover`.
     fn paint(&self, state: &State<Self>, viewer: usize, canvas: &mut impl Canvas<Self::Word>);
 
     /// Why swapping left and right is no symmetry of the game, if it is none.

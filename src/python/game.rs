@@ -47,11 +47,12 @@ impl PyGame {
         Game::from_json(json).map(|(game, json)| Self { game, json })
     }
 
-    /// Each seat's name, side, and goal squares.
-    fn seats(&self) -> Vec<(&'static str, usize, Vec<String>)> {
+    /// Each seat's name, side, purse and goal squares.
+    fn seats(&self) -> Vec<(&'static str, usize, usize, Vec<String>)> {
         with_game!(&self.game, Observer { rules, .. } => {
             let name = |square| rules.grid().square(square).to_string();
-            rules.table().seats.iter().map(|seat| (seat.name, seat.side, seat.finish.points().map(name).collect())).collect()
+            let seats = rules.table().seats.iter();
+            seats.map(|seat| (seat.name, seat.side, seat.purse, seat.finish.points().map(name).collect())).collect()
         })
     }
 

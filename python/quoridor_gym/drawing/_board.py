@@ -9,7 +9,7 @@ from .._state import State
 from .._text import coordinates, outcome
 from . import _overlays
 from ._layout import GAP, HEADER, PITCH, SEAT_ROW, SQUARE, WALL, Layout, is_wall
-from ._looks import GOAL_COLOURS, LOOKS, Look
+from ._looks import Look, look_of
 from ._markup import Svg, at, box, disc, document, label, tag, text
 
 _BAND = 15
@@ -35,7 +35,7 @@ def svg(
         names: By seat, who plays.
         title: Shown in place of whose turn it is.
     """
-    layout, look = Layout(_checks.instance("state", state, State).game), LOOKS[state.game.variant]
+    layout, look = Layout(_checks.instance("state", state, State).game), look_of(state.game)
     overlays = [
         _overlays.heat(state, layout, policy) if policy is not None else "",
         _overlays.legal_moves(state, layout, look)
@@ -52,7 +52,7 @@ def draw(
     """Draw a position, with more shapes under its pieces and over everything."""
     game = state.game
     names = _checks.names(names, game.players)
-    layout, look = Layout(game), LOOKS[game.variant]
+    layout, look = Layout(game), look_of(game)
     width, height = layout.width, layout.height
     return document(
         width,
@@ -78,8 +78,7 @@ def _header(state: State, layout: Layout, look: Look, title: str | None) -> Iter
 
 def _ground(state: State, layout: Layout, look: Look) -> Iterator[str]:
     game, (width, height) = state.game, layout.board
-    rim = {"stroke": "#3f57e0", "stroke_width": 3} if game.variant == "pacman" else {}
-    yield box(*layout.middle, width + GAP + 4, height + GAP + 4, rx=9, fill=look.groove, **rim)
+    yield box(*layout.middle, width + GAP + 4, height + GAP + 4, rx=9, fill=look.groove, **look.rim)
     # One path for all the squares keeps the picture small. Its thick, round stroke rounds them.
     side, centres = (
         SQUARE - 8,
@@ -123,7 +122,9 @@ def _goals(state: State, layout: Layout, look: Look) -> Iterator[str]:
             length = len(goal) * PITCH - GAP
             middle = layout.point((file + last_file) / 2 + east, (rank + last_rank) / 2 + north)
             size = (length, _BAND) if lies_flat else (_BAND, length)
-            yield box(*middle, *size, rx=_BAND / 2, fill=GOAL_COLOURS.get(name, look.colours[name]))
+            yield box(
+                *middle, *size, rx=_BAND / 2, fill=look.goal_colours.get(name, look.colours[name])
+            )
             for x, y in map(coordinates, goal[:: 1 + (len(goal) > 3 and len(goal) % 2)]):
                 yield at(*layout.point(x + east, y + north), look.goal(name, seat))
 
@@ -170,12 +171,7 @@ def _seats(state: State, layout: Layout, look: Look, names: Sequence[str] | None
             stroke_width=1.5,
         )
         yield at(left + 17, y, look.piece(name, seat, look.colours[name]), scale=0.58)
-        count = state.walls_left[seat]
-        supply = (
-            f"pool {count}" if game.variant == "pacman" else f"{count} wall{'s' * (count != 1)}"
-        )
-        if game.variant == "junior":
-            supply = f"{count} bush{'es' * (count != 1)}"
+        supply = look.supply(state.walls_left[seat])
         shown = _shorten(name if names is None else names[seat], width - 100)
         yield text(shown, left + 34, y, 13, look.ink, font_weight="bold" if active else "normal")
         yield text(supply, right - 11, y, 12, look.ink, text_anchor="end")

@@ -1,10 +1,13 @@
 """The three looks. Seats differ in shape or number as well as in colour."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
+from .._game import Game
 from ._layout import GAP, WALL
 from ._markup import box, disc, label, tag
+
+_YELLOW = "#f0e442"
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,20 @@ class Look:
     wall: str
     goal: Callable[[str, int], str]
     """What repeats along a seat's goal side, from its name and number."""
+    goal_colours: dict[str, str] = field(default_factory=dict)
+    """For the seats whose goal side is not in their own colour."""
+    rim: dict[str, object] = field(default_factory=dict)
+    supply: Callable[[int], str] = lambda count: f"{count} wall{'s' * (count != 1)}"
+
+
+def look_of(game: Game) -> Look:
+    """Return a game's own look or, for want of one, classic's."""
+    if game.variant in _LOOKS:
+        return _LOOKS[game.variant]
+    classic = _LOOKS["classic"]
+    return replace(
+        classic, colours=dict(zip(game.seat_names, classic.colours.values(), strict=False))
+    )
 
 
 def _path(outline: str, fill: str, **attributes: object) -> str:
@@ -49,7 +66,7 @@ def _pawn(name: str, seat: int, colour: str) -> str:
             stroke_linecap="round",
             opacity=0.5,
         )
-        + label(seat, 0, 0, 16, "#fff" if name != "west" else "#2b1a0e", font_weight="bold")
+        + label(seat, 0, 0, 16, "#2b1a0e" if colour == _YELLOW else "#fff", font_weight="bold")
     )
 
 
@@ -114,14 +131,14 @@ def _leaves(left: int, top: int, size: float, colour: str) -> str:
     )
 
 
-LOOKS = {
+_LOOKS = {
     "classic": Look(
         panel="#f4e9d4",
         groove="#4a2d1a",
         square="#b9814d",
         ink="#3a2413",
         accent="#fff",
-        colours={"south": "#0b6bb0", "west": "#f0e442", "north": "#c4420a", "east": "#1f1f24"},
+        colours={"south": "#0b6bb0", "west": _YELLOW, "north": "#c4420a", "east": "#1f1f24"},
         piece=_pawn,
         wall=box(0, 0, WALL, GAP, rx=3, fill="#ffe9b8", stroke="#2b1a0e", stroke_width=1.2),
         goal=lambda name, seat: label(
@@ -138,6 +155,14 @@ LOOKS = {
         piece=_animal,
         wall=_leaves(-39, -1, 14, "#2c7334") + _leaves(-40, -3, 6.4, "#55a24c"),
         goal=_treat,
+        # Each animal's favourite place: a field, a stream, a pond and a wood.
+        goal_colours={
+            "rabbit": "#f3d9a4",
+            "cat": "#6c86b8",
+            "frog": "#8fd3f0",
+            "squirrel": "#b07b46",
+        },
+        supply=lambda count: f"{count} bush{'es' * (count != 1)}",
     ),
     "pacman": Look(
         panel="#0a0c1e",
@@ -152,8 +177,7 @@ LOOKS = {
             box(0, 0, 36, 36, rx=6, fill="#0d3b2a", stroke="#3ddc97", stroke_width=2)
             + label("EXIT", 0, 0, 11, "#b8ffdf", font_weight="bold")
         ),
+        rim={"stroke": "#3f57e0", "stroke_width": 3},
+        supply="pool {}".format,
     ),
 }
-
-# Each of Junior's goals is its animal's favourite place: a field, a stream, a pond and a wood.
-GOAL_COLOURS = {"rabbit": "#f3d9a4", "cat": "#6c86b8", "frog": "#8fd3f0", "squirrel": "#b07b46"}

@@ -8,8 +8,8 @@ from torch.nn import functional as F
 
 from .. import _checks
 from .._batch import as_game
-from .._game import Game
 from .._core import PASS
+from .._game import Game
 
 MAX_CHANNELS = 512
 MAX_BLOCKS = 40
