@@ -65,7 +65,9 @@ def chart(measured: dict[str, float], path: str) -> None:
     axes = figure.subplots()
     colours = [{"ours": "#c4420a", "cons": "#d5d5d5"}.get(name[:4], "#0b6bb0") for name in measured]
     bars = axes.barh(list(measured), list(measured.values()), color=colours, log=True)
-    axes.bar_label(bars, [ratio(rate / measured["OpenSpiel"]) for rate in measured.values()], padding=3)
+    axes.bar_label(
+        bars, [ratio(rate / measured["OpenSpiel"]) for rate in measured.values()], padding=3
+    )
     axes.set_xlabel("steps a second on one thread, and the ratio to OpenSpiel")
     axes.spines[["top", "right"]].set_visible(False)
     axes.margins(x=0.1)
@@ -77,7 +79,9 @@ def ratio(value: float) -> str:
 
 
 def bytes_against_classic(options: dict[str, Any]) -> str:
-    games = [qg.Game(name, players=n) for name in ("classic", "junior", "pacman") for n in (2, 3, 4)]
+    games = [
+        qg.Game(name, players=n) for name in ("classic", "junior", "pacman") for n in (2, 3, 4)
+    ]
     measured = rates({repr(game): ours(game, **options) for game in games}, rounds=5)
     classic, *others = (
         rate * sum(array.size for array in outputs(game, 1, **options))
@@ -119,7 +123,7 @@ def main() -> None:
     for path in sys.argv[1:]:
         chart(in_hand, path)
     checks = {
-        "Bytes written a second by the other eight games, against classic for two": bytes_against_classic,
+        "Bytes a second, the other eight games against classic": bytes_against_classic,
         "Two threads against one, with 8,192 envs": two_threads,
         "Cost of a step with 65,536 envs against 8,192, with `copy=False`": growth,
     }

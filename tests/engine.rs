@@ -5,7 +5,7 @@ mod support;
 use fearless_simd::Level;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use quoridor_gym::board::{Large, Medium, Small, Word, nth_point};
+use quoridor_gym::board::{DistanceMap, Large, Medium, Small, Word, nth_point};
 use quoridor_gym::encode::{Observations, Observer, Planes};
 use quoridor_gym::notation::{MoveList, fen, parse_fen};
 use quoridor_gym::random::Rng;
@@ -71,6 +71,20 @@ fn encode<R: Planes>(json: &str, level: Level, seed: u64) -> (Vec<u8>, Vec<f32>,
     (bytes, floats, masks)
 }
 
+/// Goes through a game and back, so that walls come and go.
+fn check_kept_maps<R: Planes>(json: &str, seed: u64) {
+    let observer = Observer::new(rules::<R>(json));
+    let states = random_game(&observer.rules, 40, 0.3, &mut Rng::new(seed, 0));
+    let mut maps = vec![DistanceMap::BLANK; observer.rules.table().sides];
+    let mut kept = vec![0; observer.shape(true).iter().product()];
+    let mut fresh = kept.clone();
+    for state in states.iter().chain(states.iter().rev()) {
+        observer.observe_cached(&[(state, 0)], &mut maps, Observations::Uint8(&mut kept));
+        observer.observe([(state, 0)], true, Observations::Uint8(&mut fresh));
+        assert_eq!(kept, fresh, "{json} {}", fen(&observer.rules, state));
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Default::default() })]
 
@@ -97,6 +111,12 @@ proptest! {
                 prop_assert!(plain.0 == encode::<Race<Small>>(&race, level, seed), "{level:?}");
             }
         }
+    }
+
+    #[test]
+    fn kept_distance_maps_equal_fresh_ones(side in 5..=10usize, players in 2..=4usize, seed: u64) {
+        check_kept_maps::<Race<Medium>>(&race(side, side, players), seed);
+        check_kept_maps::<PacMan<Medium>>(&pacman(side, side, players, seed % 3), seed);
     }
 
     #[test]

@@ -77,7 +77,7 @@ def test_a_round_robin_ranks_the_agents(game):
     ("game", "agents", "message"),
     [
         (qg.Game(players=3), ["greedy"] * 2, "needs 3 agents"),
-        (qg.Game("pacman", players=3), ["greedy"] * 3, "Pac-Man and the ghost team"),
+        (qg.Game("pacman", players=3), ["greedy"] * 3, r"2 agents \(pacman, ghosts\)"),
         ("classic", "greedy", "must be a list"),
     ],
 )

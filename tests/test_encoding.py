@@ -93,6 +93,18 @@ def test_distances_saturate_below_unreachable():
     assert state.observation()[-2].max() < 1
 
 
+def test_a_kept_map_notices_a_wall_among_squares_too_far_to_tell_apart():
+    # The corridor along ranks 1 and 2 is a dead end, which a wall at b1v shuts off.
+    game = qg.Game(size=25)
+    snake = "".join(name((x + y % 2, y)) for y in range(1, 24) for x in range(0, 23, 2))
+    env = qg.BatchEnv(game, dtype="uint8")
+    state = game.state_from_fen(f"{snake} /  / a1 y3 / 1 1 / 1")
+    assert env.set_states([state])[0][0, -2, 0, 5] == 254
+    obs = env.step([state.action_id("b1v")])[0][0]
+    assert np.array_equal(obs, state.play("b1v").observation(dtype="uint8"))
+    assert obs[-1].max() == 255
+
+
 def test_an_unreachable_square_is_one():
     state = qg.Game("pacman", exit="i9").state_from_fen("a2 / b1 / e5 a1 / 3 / 1 / c3")
     assert state.distances[1] is None

@@ -1,6 +1,5 @@
 """Threads, re-entry and Ctrl-C: a call works or raises, and leaves a sound env."""
 
-import contextlib
 import itertools
 import pickle
 import sys
@@ -35,16 +34,20 @@ def test_two_threads_on_a_batch_take_whole_steps():
     def work(_):
         steps = 0
         while steps < 50:
-            with contextlib.suppress(RuntimeError):
+            try:
                 shared.step(actions)
                 steps += 1
+            except RuntimeError as error:
+                refusals.add(str(error))
 
     shared, alone, actions = batch(), batch(), np.zeros(2048, np.int64)
+    refusals = set()
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(work, range(2)))
     for _ in range(100):
         alone.step(actions)
     assert pickle.dumps(shared) == pickle.dumps(alone)
+    assert refusals <= {"the env is in the middle of a step, on another thread"}
 
 
 CALLS = {

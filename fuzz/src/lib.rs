@@ -96,7 +96,7 @@ pub fn pickles(input: &str) {
         if batch.restore(text).is_ok() {
             for _ in 0..3 {
                 step(&mut batch);
-                batch.restore(&batch.save()).unwrap();
+                batch.restore(&batch.save().unwrap()).unwrap();
             }
         }
     });

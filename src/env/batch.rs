@@ -67,6 +67,12 @@ impl<R: Planes> Batch<R> {
         &self.episodes
     }
 
+    /// Refuses to go on unless there is memory for a copy of the games, in any form.
+    pub fn afford_copy(&self) -> Result<()> {
+        let each = 3 * size_of::<Episode<R>>() as u64;
+        afford("a copy of the games", self.episodes.len() as u64 * each)
+    }
+
     /// Begins a new game in one env, on a new random stream if one is given.
     pub fn reset(&mut self, env: usize, stream: Option<Rng>) {
         let episode = &mut self.episodes[env];

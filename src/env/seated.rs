@@ -51,12 +51,14 @@ impl<R: Planes> Seated<R> {
         let players = batch.observer.rules.players();
         ensure!(seat.is_none_or(|seat| seat < players), "the game has only {players} seats");
         let learners = filled(Learner::default(), batch.episodes.len())?;
+        batch.afford_copy()?;
+        let checkpoint = (batch.episodes.clone(), learners.clone());
         Ok(Self {
             batch,
             seat,
             opponents: vec![vec![None; players]; players],
             learners,
-            checkpoint: Default::default(),
+            checkpoint,
         })
     }
 
@@ -102,9 +104,8 @@ impl<R: Planes> Seated<R> {
 
     /// Goes back to the last checkpoint.
     pub fn roll_back(&mut self) {
-        if !self.checkpoint.0.is_empty() {
-            (self.batch.episodes, self.learners) = std::mem::take(&mut self.checkpoint);
-        }
+        self.batch.episodes.clone_from(&self.checkpoint.0);
+        self.learners.clone_from(&self.checkpoint.1);
     }
 
     /// Begins a new game in one env, on a new random stream if one is given.

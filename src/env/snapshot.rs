@@ -24,7 +24,8 @@ struct Saved {
 
 impl<R: Planes> Batch<R> {
     /// The games as JSON. The pickle around it carries the version.
-    pub fn save(&self) -> String {
+    pub fn save(&self) -> Result<String> {
+        self.afford_copy()?;
         let save = |episode: &Episode<R>| Saved {
             position: fen(&self.observer.rules, &episode.state),
             ply: episode.state.ply,
@@ -33,11 +34,13 @@ impl<R: Planes> Batch<R> {
             luck: episode.luck.clone(),
             sampler: episode.sampler.clone(),
         };
-        serde_json::json!(self.episodes.iter().map(save).collect::<Vec<_>>()).to_string()
+        let saved: Vec<Saved> = self.episodes.iter().map(save).collect();
+        Ok(serde_json::to_string(&saved).expect("names and numbers are valid JSON"))
     }
 
     /// Replaces the games with saved ones.
     pub fn restore(&mut self, text: &str) -> Result<()> {
+        self.afford_copy()?;
         let saved: Vec<Saved> = serde_json::from_str(text)
             .map_err(|error| invalid!("damaged saved batch: {}", excerpt(&error.to_string())))?;
         ensure!(

@@ -88,7 +88,7 @@ impl PyBatch {
 
     fn states(this: &Bound<Self>) -> PyResult<Vec<PyState>> {
         let (py, this) = (this.py(), &mut *alone(this)?);
-        Ok(with_held!(this, batch: Batch<_> => PyState::of_batch(py, &this.game, batch)))
+        Ok(with_held!(this, batch: Batch<_> => PyState::of_batch(py, &this.game, batch))?)
     }
 
     fn set_states(this: &Bound<Self>, states: Vec<Py<PyState>>, envs: Vec<usize>) -> PyResult<()> {
@@ -101,7 +101,7 @@ impl PyBatch {
 
     fn save(this: &Bound<Self>) -> PyResult<String> {
         let this = &mut *alone(this)?;
-        Ok(with_held!(this, batch: Batch<_> => batch.save()))
+        Ok(with_held!(this, batch: Batch<_> => batch.save())?)
     }
 
     fn restore(&mut self, text: &str) -> Result<()> {

@@ -85,12 +85,12 @@ impl PySeated {
         with_held!(self, seated: Seated<_> => seated.batch.episodes().iter().any(|episode| episode.status == Status::Forfeited))
     }
 
-    fn states(&mut self, py: Python) -> Vec<PyState> {
+    fn states(&mut self, py: Python) -> Result<Vec<PyState>> {
         with_held!(self, seated: Seated<_> => PyState::of_batch(py, &self.game, &seated.batch))
     }
 
-    fn save(&mut self) -> (String, Vec<u8>) {
-        with_held!(self, seated: Seated<_> => (seated.batch.save(), seated.seats()))
+    fn save(&mut self) -> Result<(String, Vec<u8>)> {
+        with_held!(self, seated: Seated<_> => Ok((seated.batch.save()?, seated.seats())))
     }
 
     fn restore(&mut self, text: &str, seats: Vec<u8>) -> Result<()> {

@@ -51,12 +51,17 @@ impl PyState {
     }
 
     /// The position in each env.
-    pub fn of_batch<R: Planes>(py: Python, game: &Py<PyGame>, batch: &Batch<R>) -> Vec<Self> {
-        batch
+    pub fn of_batch<R: Planes>(
+        py: Python,
+        game: &Py<PyGame>,
+        batch: &Batch<R>,
+    ) -> Result<Vec<Self>> {
+        batch.afford_copy()?;
+        Ok(batch
             .episodes()
             .iter()
             .map(|episode| Self::new(game.clone_ref(py), episode.state))
-            .collect()
+            .collect())
     }
 
     /// The position, given the observer of its game or of an equal one.

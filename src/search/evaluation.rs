@@ -87,9 +87,15 @@ pub fn walking_moves<R: Rules>(
     moves: &Moves<R::Word>,
 ) -> Moves<R::Word> {
     let cost = |step| rules.steps_to_go(&rules.after(state, Move::Step(step)), state.mover());
-    let Some(least) = moves.each_step().map(cost).min() else { return *moves };
-    let steps = moves.each_step().filter(|&step| cost(step) == least).map(|step| 1 << step.0).sum();
-    Moves { steps, ..Moves::NONE }
+    let (mut steps, mut least) = (0, None);
+    for step in moves.each_step() {
+        let cost = cost(step);
+        if steps == 0 || cost < least {
+            (steps, least) = (0, cost);
+        }
+        steps |= u8::from(cost == least) << step.0;
+    }
+    if steps == 0 { *moves } else { Moves { steps, ..Moves::NONE } }
 }
 
 /// A move with which the mover's side wins at once, if it has one.

@@ -75,7 +75,8 @@ impl<R: Planes> Forest<R> {
     ) -> Result<Self> {
         let (nodes, actions) = (options.simulations as usize + 1, observer.num_actions());
         let each = size_of::<Node>() + 8 * size_of::<Edge>() + actions * size_of::<f32>();
-        let bytes = states.len() as u64 * nodes as u64 * each as u64;
+        let bytes =
+            states.len() as u64 * (size_of::<Tree<R>>() as u64 + nodes as u64 * each as u64);
         if bytes > MAX_BYTES {
             let (needed, most) = (bytes >> 30, MAX_BYTES >> 30);
             return Err(Error::TooLarge(format!(

@@ -1,0 +1,82 @@
+"""Under a cap on memory, whatever is too large raises, and the process lives on."""
+
+import multiprocessing
+import pickle
+import sys
+from concurrent.futures import ProcessPoolExecutor
+
+import gymnasium
+import psutil
+import pytest
+
+import quoridor_gym as qg
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+
+ROOM = 512 << 20
+GAME, LARGEST = qg.Game(), qg.Game(size=25, players=4)
+START = GAME.initial_state()
+
+
+def cap_memory():
+    import resource
+
+    most = psutil.Process().memory_info().vms + ROOM
+    resource.setrlimit(resource.RLIMIT_AS, (most, most))
+
+
+def nearly_too_large():
+    return qg.BatchEnv(GAME, 350_000, dtype="uint8", distances=False, threads=1)
+
+
+def never_called(obs, mask):
+    raise AssertionError("the search began")
+
+
+PAST_A_LIMIT = {
+    "num_envs must be from 1 to 4,194,304": lambda: qg.BatchEnv(GAME, 2**22 + 1),
+    "threads must be from 1 to 1,024": lambda: qg.BatchEnv(GAME, threads=1025),
+    "position string takes at most": lambda: GAME.state_from_fen("a1" * 2**15 + "/"),
+    "move list takes at most 16 MiB": lambda: GAME.state_from_moves("e2 " * 2**23),
+    "options take at most": lambda: qg.Game.from_json(" " * 2**17),
+    "recursion limit": lambda: qg.Game.from_json('{"size":' + "[" * 128),
+    "name takes at most": lambda: qg.agent("greedy:" + " " * 256),
+    "depth must be": lambda: qg.agent("alphabeta:depth=101"),
+    "simulations must be": lambda: qg.mcts([START], never_called, 2**20 + 1),
+    "the limit is 16": lambda: qg.mcts([START] * 100, never_called, 2**20),
+    "max_memory_mb must be": lambda: qg.solve(START, max_memory_mb=2**20 + 1),
+    "games must be": lambda: qg.arena(GAME, ["random"] * 2, 10**6 + 1),
+}
+PAST_THE_MACHINE = {
+    "batch": lambda: qg.BatchEnv(LARGEST, 2**22),
+    "only the arrays of a batch": lambda: qg.BatchEnv(LARGEST, 20_000),
+    "vector env": lambda: gymnasium.make_vec("quoridor_gym/Classic-v0", 2**22),
+    "states": lambda: nearly_too_large().states(),
+    "pickle": lambda: pickle.dumps(nearly_too_large()),
+    "observations": lambda: LARGEST.observe([LARGEST.initial_state()] * 20_000),
+    "search": lambda: qg.mcts([START] * 8, never_called, 2**20),
+    "many small searches": lambda: qg.mcts([START] * 2**19, never_called, 1),
+    "solver": lambda: qg.solve(qg.Game(size=5, walls=4).initial_state(), max_memory_mb=2**20),
+}
+
+
+def attempt(name):
+    (PAST_A_LIMIT | PAST_THE_MACHINE)[name]()
+
+
+@pytest.fixture(scope="module")
+def capped():
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), cap_memory) as pool:
+        yield lambda name: pool.submit(attempt, name).result()
+
+
+@pytest.mark.parametrize("message", PAST_A_LIMIT)
+def test_input_past_a_limit_is_refused(capped, message):
+    with pytest.raises((ValueError, qg.TooLargeError), match=message):
+        capped(message)
+
+
+@pytest.mark.parametrize("name", PAST_THE_MACHINE)
+def test_work_too_large_for_the_machine_is_an_exception(capped, name):
+    with pytest.raises(MemoryError, match="allocate"):
+        capped(name)
