@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 
-use super::{BLOCK_BITS, Bits, Boards, Passages, Word};
+use super::{BLOCK_BITS, Bits, Boards, Grid, Passages, Word};
 
 /// Longer distances count as this. An unreachable square counts as one more.
 const FARTHEST: u32 = 254;
@@ -29,13 +29,15 @@ impl<W: Word> DistanceMap<W> {
     pub fn update<S: Simd>(
         simd: S,
         maps: &mut [Self],
+        grid: &Grid<W>,
         passages: &Passages<W>,
         target: impl Fn(usize) -> W,
     ) {
         if W::BITS > BLOCK_BITS {
             for (index, map) in maps.iter_mut().enumerate() {
                 if map.follow(passages, target(index)).any() {
-                    map.digits = measure(passages, map.target);
+                    // Bits off the board do no harm, but a large board's are read one by one.
+                    map.digits = measure(passages, map.target).map(|digit| digit & grid.squares);
                 }
             }
             return;

@@ -1,4 +1,4 @@
-//! Breadth-first search, a whole layer at a time. Pawns are never obstacles.
+//! Where pawns can walk, searched a whole layer at a time. Pawns are never obstacles.
 
 use super::{Axis, Bits, Direction, Grid, Point, Word};
 

@@ -1,4 +1,4 @@
-//! The element types of observations.
+//! How a count becomes an element of each type.
 
 use fearless_simd::{Simd, prelude::*};
 

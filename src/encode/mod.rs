@@ -2,6 +2,7 @@
 
 mod cell;
 mod frame;
+mod observations;
 mod observer;
 mod order;
 mod pacman;
@@ -11,5 +12,6 @@ mod planes;
 mod race;
 
 pub use frame::{Frame, PASS};
-pub use observer::{BLOCK, Dtype, Observations, Observer, View};
+pub use observations::{Dtype, Observations};
+pub use observer::{BLOCK, Observer, View};
 pub use planes::{Canvas, Plane, Planes};

@@ -6,6 +6,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::cell::Cell;
 use super::frame::{Frame, mirrored_actions};
+use super::observations::Observations;
 use super::painter::Painter;
 use super::pen::Pen;
 use super::planes::{Plane, Planes, describe};
@@ -15,31 +16,6 @@ use crate::rules::{Move, Moves, State};
 
 /// How many positions are written together, so that they stay in the fastest cache.
 pub const BLOCK: usize = 32;
-
-/// The element type of observations.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Dtype {
-    /// Raw counts.
-    Uint8,
-    /// Counts divided by their plane's scale, and capped at 1.
-    Float32,
-}
-
-impl Dtype {
-    /// The size of an element.
-    pub fn bytes(self) -> usize {
-        if self == Self::Uint8 { 1 } else { 4 }
-    }
-}
-
-/// Room for observations, one after another.
-#[derive(Debug)]
-#[expect(missing_docs)]
-pub enum Observations<'a> {
-    Uint8(&'a mut [u8]),
-    Float32(&'a mut [f32]),
-}
 
 /// A position, and the seat that looks at it.
 pub type View<'a, R> = (&'a State<R>, usize);
@@ -156,7 +132,7 @@ impl<R: Planes> Observer<R> {
         let maps = maps.chunks_exact_mut(rules.table().sides);
         dispatch!(self.level, simd => for (maps, (state, _)) in maps.zip(views) {
             let target = |side| rules.target(state, side);
-            DistanceMap::update(simd, maps, &state.walls.passages(grid), target);
+            DistanceMap::update(simd, maps, grid, &state.walls.passages(grid), target);
         });
     }
 
@@ -170,7 +146,8 @@ impl<R: Planes> Observer<R> {
             for &(state, viewer) in views {
                 let maps;
                 (maps, rest) = rest.split_at(each);
-                rules.paint(state, viewer, &mut Painter { pen: &mut pen, frame: &frames[viewer], maps });
+                let mut painter = Painter { pen: &mut pen, frame: &frames[viewer], maps };
+                rules.paint(state, viewer, &mut painter);
             }
         });
     }
@@ -190,26 +167,6 @@ impl<R: Planes> Observer<R> {
     pub fn mask_states<'a>(&self, states: impl IntoIterator<Item = &'a State<R>>, out: &mut [u8]) {
         for (state, out) in states.into_iter().zip(out.chunks_exact_mut(self.num_actions())) {
             self.mask(&[(&self.rules.moves(state), state.mover())], out);
-        }
-    }
-}
-
-impl Observations<'_> {
-    /// Some of the observations, each of `size` elements.
-    pub fn rows(&mut self, rows: std::ops::Range<usize>, size: usize) -> Observations<'_> {
-        let elements = rows.start * size..rows.end * size;
-        match self {
-            Self::Uint8(out) => Observations::Uint8(&mut out[elements]),
-            Self::Float32(out) => Observations::Float32(&mut out[elements]),
-        }
-    }
-
-    /// Copies observations of the same type and number.
-    pub fn copy_from(&mut self, source: Observations) {
-        match (self, source) {
-            (Self::Uint8(out), Observations::Uint8(source)) => out.copy_from_slice(source),
-            (Self::Float32(out), Observations::Float32(source)) => out.copy_from_slice(source),
-            _ => unreachable!("a batch has one dtype"),
         }
     }
 }

@@ -57,7 +57,11 @@ impl<'a, S: Simd, T: Cell, W: Word> Pen<'a, S, T, W> {
     #[inline(always)]
     pub fn gather<const N: usize>(&mut self, order: &Order, digits: &[W; N], scale: Option<u8>) {
         if W::BITS > BLOCK_BITS {
-            return gather_plainly(order, digits, scale, self.take(self.len));
+            let counts = count_plainly(order, digits);
+            for (cell, &count) in self.take(self.len).iter_mut().zip(&counts) {
+                *cell = T::of(count, scale.unwrap_or(1));
+            }
+            return;
         }
         let (simd, zero) = (self.simd, S::u8s::splat(self.simd, 0));
         let mut boards = [zero; N];
@@ -114,7 +118,7 @@ fn copy_last_run<'a, T: Copy>(spare: &[T], run: &'a mut [T]) -> &'a mut [T] {
     run
 }
 
-fn gather_plainly<T: Cell, W: Word>(order: &Order, digits: &[W], scale: Option<u8>, run: &mut [T]) {
+fn count_plainly<W: Word>(order: &Order, digits: &[W]) -> [u8; Large::BITS] {
     let mut counts = [0; Large::BITS];
     for (digit, board) in digits.iter().enumerate() {
         for point in board.points() {
@@ -123,9 +127,7 @@ fn gather_plainly<T: Cell, W: Word>(order: &Order, digits: &[W], scale: Option<u
             }
         }
     }
-    for (cell, &count) in run.iter_mut().zip(&counts) {
-        *cell = T::of(count, scale.unwrap_or(1));
-    }
+    counts
 }
 
 /// The bits that one of so many `digits` adds to a count.

@@ -50,7 +50,7 @@ impl<R: Rules> State<R> {
     /// One bit for each direction in which a pawn stands next to `square`, wall or no wall.
     #[inline(always)]
     pub fn crowded(&self, grid: &Grid<R::Word>, square: Point) -> u8 {
-        // Most pawns stand alone, which is far quicker to rule in.
+        // Most pawns stand alone, which is far quicker to check.
         let stride = grid.units()[1];
         let around: u64 = 1 | 0b101 << (stride - 1) | 1 << (2 * stride);
         let near = |pawn: Point| {
