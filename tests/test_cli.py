@@ -89,6 +89,7 @@ def test_solve_perft_and_bench(run):
         ("show e2 --out nowhere/board.svg", "nowhere/board.svg"),
         ("solve", "too large to solve"),
         ("arena greedy", "needs 2 agents"),
+        ("perft --dep=1", "unrecognized arguments"),
     ],
 )
 def test_errors_take_one_line(command, message, tmp_path):

@@ -283,3 +283,11 @@ def test_a_missing_framework_names_its_extra(missing, use, extra):
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert result.stdout == "imported\n"
     assert f"quoridor-gym[{extra}]" in result.stderr
+
+
+def test_set_attr_takes_a_value_for_each_env_only_if_they_agree():
+    envs = gymnasium.make_vec("quoridor_gym/Classic-v0", 2)
+    envs.set_attr("opponent", ["random", "random"])
+    with pytest.raises(ValueError, match="the envs share opponent"):
+        envs.set_attr("opponent", ["random", "greedy"])
+    assert envs.get_attr("opponent") == ("random", "random")

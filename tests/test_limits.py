@@ -67,16 +67,22 @@ def attempt(name):
 @pytest.fixture(scope="module")
 def capped():
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), cap_memory) as pool:
-        yield lambda name: pool.submit(attempt, name).result()
+        yield lambda *call: pool.submit(*call).result()
 
 
 @pytest.mark.parametrize("message", PAST_A_LIMIT)
 def test_input_past_a_limit_is_refused(capped, message):
     with pytest.raises((ValueError, qg.TooLargeError), match=message):
-        capped(message)
+        capped(attempt, message)
 
 
 @pytest.mark.parametrize("name", PAST_THE_MACHINE)
 def test_work_too_large_for_the_machine_is_an_exception(capped, name):
     with pytest.raises(MemoryError, match="allocate"):
-        capped(name)
+        capped(attempt, name)
+
+
+def test_a_small_file_takes_little_memory(capped, tmp_path):
+    records = [qg.Record(GAME, "e2 e8")]
+    qg.save_records(records, tmp_path / "games.jsonl")
+    assert capped(qg.load_records, tmp_path / "games.jsonl") == records

@@ -3,7 +3,9 @@
 import codecs
 import csv
 import json
+import os
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -176,3 +178,25 @@ def test_version_1_pickles_open():
 def test_a_version_1_solution_opens():
     solution = pickle.loads((FIXTURES / "solution-v1.pkl").read_bytes())
     assert (solution.state.ply, solution.winner, solution.plies) == (1, 1, 7)
+
+
+@pytest.mark.parametrize("notation", ["standard", "openspiel"])
+def test_a_move_list_keeps_its_start(notation):
+    record = qg.Record("classic", ["c4", "a1h"], start="e3 /  / c3 e8 / 9 10 / 1")
+    assert qg.Record("classic", record.move_list(notation), notation=notation) == record
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    SAMPLE.save("~/game.json")
+    assert qg.Record.load("~/game.json") == qg.Record.load(tmp_path / "game.json") == SAMPLE
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="Windows has no such pipes")
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with ThreadPoolExecutor(1) as pool:
+        reading = pool.submit(qg.Record.load, pipe)
+        SAMPLE.save(pipe)
+        assert reading.result() == SAMPLE and pipe.is_fifo()

@@ -121,3 +121,18 @@ def test_ctrl_c_at_any_moment_leaves_the_learner_to_move(opponent):
         finally:
             sys.setprofile(None)
     assert moment > 5
+
+
+def test_a_step_is_undone_if_the_opponent_fails_in_the_game_that_follows():
+    def fails_to_open(obs, mask):
+        if next(calls) == 2:
+            raise ZeroDivisionError
+        return first_legal(obs, mask)
+
+    calls, options = itertools.count(), {"seat": 1, "max_plies": 3, "autoreset_mode": "same_step"}
+    envs = gymnasium.make_vec("quoridor_gym/Classic-v0", 4, opponent=fails_to_open, **options)
+    envs.reset(seed=0)
+    with pytest.raises(ZeroDivisionError):
+        envs.step([RIGHT] * 4)
+    assert {state.ply for state in envs.states()} == {1}
+    assert envs.step([RIGHT] * 4)[3].all()

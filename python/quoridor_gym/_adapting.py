@@ -1,6 +1,5 @@
 """What the framework adapters share: options, spaces, rendering and the forfeit warning."""
 
-import inspect
 import sys
 import warnings
 from typing import Any
@@ -10,13 +9,12 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from . import _checks
-from ._game import Game
+from ._game import OPTIONS, Game
 from ._state import State
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 2
 
-_GAME_OPTIONS = frozenset(inspect.signature(Game).parameters) - {"variant"}
 _MISTAKEN = {
     "autoreset": "a vector env takes autoreset_mode",
     "copy": "the arrays are always fresh",
@@ -30,7 +28,7 @@ def split_options(game: Game | str, options: dict[str, Any]) -> tuple[Game, dict
     for name, hint in _MISTAKEN.items():
         if name in options:
             raise TypeError(f"there is no option {name!r} here: {hint}")
-    own = {name: value for name, value in options.items() if name in _GAME_OPTIONS}
+    own = {name: value for name, value in options.items() if name in OPTIONS}
     rest = {name: value for name, value in options.items() if name not in own}
     if isinstance(game, Game) and own:
         raise TypeError(

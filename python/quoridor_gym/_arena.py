@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from . import _checks
 from ._agents import Agent, AgentLike, actions_of, advance, agent, name_of
-from ._batch import as_game, opening_length, ply_cap
-from ._game import Game
+from ._batch import opening_length
+from ._game import Game, as_game, draw_lots, ply_cap
 from ._record import Record
 from ._state import State
 from ._tables import progress_bar, table
@@ -181,11 +181,6 @@ def _deal(
         start = draw_lots(game, rng)
         opening = start._core.opening(opening_plies, int(rng.integers(2**63)))
         yield from (_Playing(start, opening, lineup) for lineup in lineups)
-
-
-def draw_lots(game: Game, rng: np.random.Generator) -> State:
-    """Return the first position, with a random seat to move where the game draws lots."""
-    return game.initial_state(int(rng.integers(game.players)) if game._draws_lots else None)
 
 
 def _wilson(scores: NDArray[np.float64], games: int) -> NDArray[np.float64]:

@@ -8,11 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _checks, _core
-from ._game import Game
+from ._game import Game, as_game, ply_cap
 from ._state import State, handles
 
 MAX_ENVS = 2**22
-MAX_PLIES = 2**31 - 1
 MAX_OPENING_PLIES = 1000
 _PICKLE_VERSION = 1
 _SHOWN = 8
@@ -199,18 +198,6 @@ def batch_options(game: Game, **given: Any) -> dict[str, Any]:
         "shaping": _checks.real("shaping", options["shaping"], 0, 1e6),
         "gamma": _checks.real("gamma", options["gamma"], 0, 1),
     }
-
-
-def as_game(game: Game | str) -> Game:
-    """Return a game that is given as itself or by its variant's name."""
-    return Game(game) if isinstance(game, str) else _checks.instance("game", game, Game)
-
-
-def ply_cap(game: Game, max_plies: int | None) -> int:
-    """Return the cap on a game's plies."""
-    if max_plies is None:
-        return 2 * game.players * game.width * game.height
-    return _checks.integer("max_plies", max_plies, 1, MAX_PLIES)
 
 
 def opening_length(opening_plies: int, max_plies: int) -> int:

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from . import _checks
 from ._agents import AgentLike, name_of
 from ._arena import MAX_GAMES, Z_95, Match, make_agents, play_match
-from ._batch import as_game
-from ._game import Game
+from ._game import Game, as_game
 from ._tables import progress_bar, table
 
 _ELO_PER_LOGIT = 400 / math.log(10)

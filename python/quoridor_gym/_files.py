@@ -5,6 +5,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 PathLike = str | os.PathLike[str]
@@ -21,9 +22,11 @@ _MARKS = [
 
 def read_text(path: PathLike, most_mib: int) -> str:
     """Return a file's text, with `\\n` for every kind of line end."""
-    with Path(path).open("rb") as file:
+    with Path(path).expanduser().open("rb") as file:
         too_long = os.fstat(file.fileno()).st_size > most_mib << 20
-        data = b"" if too_long else file.read((most_mib << 20) + 1)
+        # A pipe has no size, and one read up to the limit would allocate all of it.
+        chunks = iter(lambda: file.read(1 << 20), b"")
+        data = b"" if too_long else b"".join(islice(chunks, most_mib + 1))
     if too_long or len(data) > most_mib << 20:
         raise ValueError(f"the file is larger than the limit of {most_mib} MiB")
     text = _decode(data).replace("\r\n", "\n").replace("\r", "\n")
@@ -54,7 +57,12 @@ def remove_drafts(folder: Path) -> None:
 
 def write_atomically(path: PathLike, chunks: Iterable[bytes]) -> None:
     """Write a file so that, whatever happens, it is either whole or as it was."""
-    target = Path(path).resolve()
+    given = Path(path).expanduser()
+    if given.is_char_device() or given.is_fifo():
+        # Such as /dev/stdout, which must not be replaced by a file.
+        with given.open("wb") as stream:
+            return stream.writelines(chunks)
+    target = given.resolve()
     draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
         with draft.open("xb") as file:

@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _checks, _core, _move_lists
 from ._state import State, handles
 
+MAX_PLIES = 2**31 - 1
+
 
 class Game:
     """The rules of one variant on one board. Immutable, hashable and picklable.
@@ -215,6 +217,26 @@ class Game:
             }
         options = "".join(f", {name}={value!r}" for name, value in changed.items())
         return f"Game({self.variant!r}{options})"
+
+
+OPTIONS = tuple(Game.__init__.__kwdefaults__ or ())
+
+
+def as_game(game: Game | str) -> Game:
+    """Return a game that is given as itself or by its variant's name."""
+    return Game(game) if isinstance(game, str) else _checks.instance("game", game, Game)
+
+
+def ply_cap(game: Game, max_plies: int | None) -> int:
+    """Return the cap on a game's plies."""
+    if max_plies is None:
+        return 2 * game.players * game.width * game.height
+    return _checks.integer("max_plies", max_plies, 1, MAX_PLIES)
+
+
+def draw_lots(game: Game, rng: np.random.Generator) -> State:
+    """Return the first position, with a random seat to move where the game draws lots."""
+    return game.initial_state(int(rng.integers(game.players)) if game._draws_lots else None)
 
 
 def _plain(name: str, value: Any, nested: bool = False) -> Any:

@@ -6,11 +6,10 @@ from contextlib import contextmanager
 from typing import Any, Literal, Self, SupportsIndex
 
 from . import _checks, _core, _json_text, _move_lists
-from ._batch import as_game
 from ._files import PathLike, read_text, write_atomically
-from ._game import Game
+from ._game import Game, as_game
 from ._state import State
-from ._tables import printable
+from ._text import printable
 
 Notation = Literal["standard", "openspiel"]
 
@@ -100,10 +99,9 @@ class Record:
 
     def move_list(self, notation: Notation = "standard") -> str:
         """Return the moves as one line of text, after a `FEN` tag if the start is not the usual."""
-        if _is_flipped(notation):
-            return " ".join(map(self.game._core.flip, self._moves))
+        moves = map(self.game._core.flip, self._moves) if _is_flipped(notation) else self._moves
         usual = self._start == self.game.initial_state()
-        return " ".join([*([] if usual else [f'[FEN "{self._start.fen()}"]']), *self._moves])
+        return " ".join([*([] if usual else [f'[FEN "{self._start.fen()}"]']), *moves])
 
     def to_json(self) -> str:
         """Return the record as one line of versioned JSON."""

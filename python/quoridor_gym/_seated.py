@@ -4,7 +4,7 @@ import json
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from ._game import Game
 from ._state import State
 
 Opponents = AgentLike | Sequence[AgentLike | None]
+T = TypeVar("T")
 
 _PICKLE_VERSION = 1
 
@@ -57,31 +58,45 @@ class Seated:
     def reset(self, seed: Seeds, options: Mapping[str, Any] | None) -> Turn:
         """Begin new games, and play up to each learner's first turn."""
         arguments = reset_arguments(self.options["num_envs"], seed, options)
-        return self._round(lambda: self._core.reset(*arguments))
 
-    def step(self, actions: NDArray[np.int64]) -> Turn:
-        """Play the learners' actions, and the opponents' replies."""
-        return self._round(lambda: self._core.play(actions))
+        def work() -> Turn:
+            self._core.reset(*arguments)
+            return self._next_turn()
 
-    def forfeited(self) -> bool:
-        """Return whether any game has been lost by an illegal action."""
-        with self._alone():
-            return self._core.forfeited()
+        return self._all_or_nothing(work)
+
+    def step(self, actions: NDArray[np.int64], restart: bool) -> tuple[Turn, Turn, bool]:
+        """Play the learners' actions and the replies, and perhaps `restart` the games that end.
+
+        Returns what came of the actions, what the learners see now, and whether any forfeited.
+        """
+
+        def work() -> tuple[Turn, Turn, bool]:
+            self._core.play(actions)
+            turn = last = self._next_turn()
+            forfeited = self._core.forfeited()
+            if restart and (ended := last.terminated | last.truncated).any():
+                self._core.reset(None, [], ended.tolist())
+                turn = self._next_turn()
+            return last, turn, forfeited
+
+        return self._all_or_nothing(work)
 
     def states(self) -> list[State]:
         """Return each env's position."""
         with self._alone():
             return [State._wrap(self.game, core) for core in self._core.states()]
 
-    def _round(self, begin: Callable[[], None]) -> Turn:
-        """Play up to the learners' next turn or, if anything goes wrong, not at all."""
+    def _next_turn(self) -> Turn:
+        while waiting := self._core.advance():
+            self._reply(waiting)
+        return Turn(*self._core.show())
+
+    def _all_or_nothing(self, work: Callable[[], T]) -> T:
         with self._alone():
             self._core.checkpoint()
             try:
-                begin()
-                while waiting := self._core.advance():
-                    self._reply(waiting)
-                return Turn(*self._core.show())
+                return work()
             except BaseException:
                 self._core.roll_back()
                 raise

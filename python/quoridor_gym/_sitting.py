@@ -6,10 +6,8 @@ import numpy as np
 
 from . import _checks
 from ._agents import Agent, AgentLike, actions_of, advance, agent, name_of, seated_at
-from ._arena import draw_lots
-from ._batch import as_game, ply_cap
 from ._core import IllegalMoveError
-from ._game import Game
+from ._game import Game, as_game, draw_lots, ply_cap
 from ._record import Record
 from ._state import State
 from ._text import outcome
@@ -25,7 +23,7 @@ class Sitting:
     def __init__(
         self,
         game: Game | State | str,
-        players: Sequence[AgentLike] | None,
+        agents: Sequence[AgentLike] | None,
         names: Sequence[str] | None,
         hint: AgentLike,
         seed: int | None,
@@ -33,16 +31,14 @@ class Sitting:
         rng = np.random.default_rng(_checks.seed(seed))
         self._states = [game if isinstance(game, State) else draw_lots(as_game(game), rng)]
         game = self.state.game
-        players = [HUMAN] + [OPPONENT] * (game.players - 1) if players is None else players
-        if isinstance(players, str) or len(players) not in (game.players, len(set(game.sides))):
-            raise ValueError(
-                f"players must be a list with one for each of the {game.players} seats"
-            )
-        if len(players) < game.players:
-            players = [players[side] for side in game.sides]
+        agents = [HUMAN] + [OPPONENT] * (game.players - 1) if agents is None else agents
+        if isinstance(agents, str) or len(agents) not in (game.players, len(set(game.sides))):
+            raise ValueError(f"agents must be a list with one for each of the {game.players} seats")
+        if len(agents) < game.players:
+            agents = [agents[side] for side in game.sides]
         self._agents: list[Agent | None] = [
             None if spec == HUMAN else seated_at(game, agent(spec, seed=int(rng.integers(2**63))))
-            for spec in players
+            for spec in agents
         ]
         self._adviser = seated_at(game, agent(hint, seed=int(rng.integers(2**63))))
         usual = [

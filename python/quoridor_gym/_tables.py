@@ -5,11 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _checks
-
-
-def printable(text: str) -> str:
-    """Spell out control characters, so that a user's text cannot drive a terminal."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+from ._text import printable
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:

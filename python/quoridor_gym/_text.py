@@ -1,4 +1,4 @@
-"""Boards as plain text."""
+"""Boards, results and names as plain text."""
 
 from typing import TYPE_CHECKING
 
@@ -7,6 +7,11 @@ if TYPE_CHECKING:
     from ._state import State
 
 _TEAMS = {"pacman": "ghosts"}
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a user's text cannot drive a terminal."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
 def coordinates(name: str) -> tuple[int, int]:

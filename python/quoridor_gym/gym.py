@@ -61,12 +61,12 @@ class _Learner:
             raise gymnasium.error.ResetNeeded("call reset() first")
         return self._turn
 
-    def _play(self, actions: NDArray[np.int64]) -> Turn:
-        self._turn = turn = self._seated.step(actions)
-        if not self._has_warned and self._seated.forfeited():
+    def _play(self, actions: NDArray[np.int64], restart: bool = False) -> Turn:
+        last, self._turn, forfeited = self._seated.step(actions, restart)
+        if forfeited and not self._has_warned:
             self._has_warned = True
             _adapting.warn_of_forfeit()
-        return turn
+        return last
 
     def _observation(self, turn: Turn, rows: int | slice) -> Any:
         if not self._mask_in_obs:
@@ -207,9 +207,16 @@ class QuoridorVectorEnv(_Learner, VectorEnv[Any, Any, Any]):
         """Return an attribute, once for each env."""
         return self.call(name)
 
-    def set_attr(self, name: str, value: Any) -> None:
-        """Set an attribute, such as `opponent`, to one value for all the envs."""
-        setattr(self, name, value)
+    def set_attr(self, name: str, values: Any) -> None:
+        """Set an attribute, such as `opponent`. A list, with an item for each env, must agree."""
+        if isinstance(values, list | tuple):
+            if len(values) != self.num_envs or any(value != values[0] for value in values):
+                raise ValueError(
+                    f"the envs share {name}, so a list must hold the same value {self.num_envs}"
+                    " times. For an opponent in each seat, use set_opponent"
+                )
+            values = values[0]
+        setattr(self, name, values)
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Return the learners' legal actions, bool `(num_envs, num_actions)`."""
@@ -239,9 +246,10 @@ class QuoridorVectorEnv(_Learner, VectorEnv[Any, Any, Any]):
             raise gymnasium.error.ResetNeeded(
                 f"env {waiting.argmax()} has ended: reset it with a reset_mask"
             )
-        turn = last = self._play(_checks.integers("actions", actions, self.num_envs))
-        ended, finals = last.terminated | last.truncated, {}
-        if self.autoreset_mode == AutoresetMode.SAME_STEP and ended.any():
+        restart = self.autoreset_mode == AutoresetMode.SAME_STEP
+        last = self._play(_checks.integers("actions", actions, self.num_envs), restart)
+        turn, ended, finals = self._current(), last.terminated | last.truncated, {}
+        if restart and ended.any():
             final_obs = np.full(self.num_envs, None, dtype=object)
             kept = Turn._make(array[ended] for array in last)
             for row, env in enumerate(np.flatnonzero(ended)):
@@ -252,7 +260,6 @@ class QuoridorVectorEnv(_Learner, VectorEnv[Any, Any, Any]):
                 "final_info": _info(last, ended),
                 "_final_info": ended.copy(),
             }
-            self._turn = turn = self._seated.reset(None, {"reset_mask": ended})
         rewards = last.reward[:, 0].astype(np.float64)
         return (
             self._show(turn),

@@ -44,6 +44,8 @@ class QuoridorVecEnv(VecEnv):
     """
 
     def __init__(self, envs: QuoridorVectorEnv) -> None:
+        if envs.autoreset_mode != gymnasium.vector.AutoresetMode.SAME_STEP:
+            raise ValueError('Stable-Baselines3 needs envs with autoreset_mode="same_step"')
         self.envs = envs
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
         self.metadata = {**self.metadata, "render_fps": envs.metadata["render_fps"]}

@@ -8,7 +8,7 @@ mod seated;
 mod snapshot;
 
 pub use batch::Batch;
-pub use episode::{Episode, Referee, Status, opening};
+pub use episode::{Episode, Status, opening};
 pub use options::{Autoreset, BatchOptions, OnIllegal, Seeding};
 pub use outputs::{Finals, Report, Views};
 pub use seated::Seated;

@@ -158,12 +158,6 @@ pub trait Rules: Clone + Send + Sync + 'static {
         state.walls.passages(self.grid()).distance(state.pawns[seat], target)
     }
 
-    /// By seat, the rewards for the whole game: zeros until it is over.
-    #[inline(always)]
-    fn returns(&self, state: &State<Self>) -> BySeat<f32> {
-        state.winner.map_or([0.0; MAX_SEATS], |side| self.table().returns(side.into()))
-    }
-
     /// Counts the sequences of exactly `depth` legal moves.
     fn perft(&self, state: &State<Self>, depth: u32, watch: &Watch) -> Result<u64> {
         match depth {

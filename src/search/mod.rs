@@ -9,7 +9,7 @@ mod solver;
 mod transpositions;
 
 pub use agent::Agent;
-pub use mcts::{Forest, Results, SearchOptions, Selection};
+pub use mcts::{Forest, Results, SearchOptions};
 pub use solver::Solver;
 
 use crate::rules::{BySeat, Rules};

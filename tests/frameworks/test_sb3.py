@@ -79,3 +79,8 @@ def test_actions_may_be_a_tensor():
     env = qg.BatchEnv("classic", 2)
     env.step(torch.tensor([[0, 5], [9, 5]], dtype=torch.int32)[:, 0])
     assert [state.last_move for state in env.states()] == ["e2", "a1h"]
+
+
+def test_a_vector_env_that_resets_a_step_late_is_refused():
+    with pytest.raises(ValueError, match="same_step"):
+        qg.sb3.QuoridorVecEnv(qg.gym.QuoridorVectorEnv())

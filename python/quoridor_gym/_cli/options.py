@@ -6,22 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from .. import _core
-from .._game import Game
+from .._game import OPTIONS, Game
 from .._state import State
 
 AGENTS = (
     "random, greedy, alphabeta:depth=N, alphabeta:ms=N, mcts:simulations=N, pretrained,"
     " or the path of a run"
-)
-_GAME_OPTIONS = (
-    "players",
-    "size",
-    "walls",
-    "first_player",
-    "side_jump_past_pawn",
-    "exit",
-    "ghosts",
-    "pellets",
 )
 
 
@@ -60,13 +50,13 @@ def add_json(parser: ArgumentParser) -> None:
 
 def check_folder(path: str | None) -> None:
     """Refuse, before any work is done, a file that there would be nowhere to write."""
-    if path and not Path(path).parent.is_dir():
+    if path and not Path(path).expanduser().parent.is_dir():
         raise ValueError(f"there is no folder for {path}")
 
 
 def given_game(options: Namespace) -> Game | None:
     """Return the game that the flags describe, unless there were none."""
-    given: dict[str, Any] = {name: getattr(options, name) for name in _GAME_OPTIONS}
+    given: dict[str, Any] = {name: getattr(options, name) for name in OPTIONS}
     if options.variant is None and all(value is None for value in given.values()):
         return None
     return Game(options.variant or "classic", **given)

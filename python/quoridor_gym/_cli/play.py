@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from .._core import IllegalMoveError
 from .._sitting import ADVISER, HUMAN, OPPONENT, Sitting
-from .._tables import printable
+from .._text import printable
 from . import options as flags
 
 _HELP = "Type a square (e2), a wall (e3h, e3v) or pass; or moves, hint, undo or quit."
@@ -34,7 +34,10 @@ def configure(parser: ArgumentParser) -> None:
         "--seed", type=int, help="fixes the draw for the first move, and the agents"
     )
     parser.add_argument(
-        "--save", metavar="FILE", help="keep the game as a record, after every move"
+        "--save",
+        type=os.path.expanduser,
+        metavar="FILE",
+        help="keep the game as a record, after every move",
     )
 
 

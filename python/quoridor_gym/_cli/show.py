@@ -13,8 +13,7 @@ from argparse import ArgumentParser, Namespace
 from .. import _checks, _core, drawing
 from .._move_lists import POSITION_STRING
 from .._record import MAX_COLLECTION_MIB, Record, load_any
-from .._tables import printable
-from .._text import verdict
+from .._text import printable, verdict
 from . import options as flags
 
 _FILE_NAME = re.compile(r".*\.(jsonl?|txt|csv|tsv|pgn)|\S*[a-z]{3}\S*/\S+", re.IGNORECASE)

@@ -7,9 +7,10 @@ quoridor-gym train pacman --players 4 --out runs/pacman --set channels=64 --ray 
 import json
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
+from dataclasses import fields
 from typing import Any
 
-from .._tables import printable
+from .._text import printable
 from . import options as flags
 
 _PASSED_ON = ("minutes", "games", "seed", "device", "ray", "workers")
@@ -40,8 +41,10 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     """Train, and say where the agent is."""
     game = flags.game_of(options)
-    from ..train import train
+    from ..train import Settings, train
 
+    if unknown := dict(options.set).keys() - {one.name for one in fields(Settings)}:
+        raise ValueError(f"there is no setting {min(unknown)!r}")
     given = {name: getattr(options, name) for name in _PASSED_ON}
     done = train(game, options.out, **given, **dict(options.set))
     print(

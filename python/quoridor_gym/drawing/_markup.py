@@ -2,7 +2,7 @@
 
 from html import escape
 
-from .._tables import printable
+from .._text import printable
 
 FONT = "Helvetica,Arial,'Liberation Sans','DejaVu Sans',sans-serif"
 

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._core import PASS
 from .._state import State
 from .._text import coordinates
 from ._layout import GAP, PITCH, SQUARE, Layout, is_wall
@@ -83,7 +84,7 @@ def targets(state: State, layout: Layout) -> str:
         for file in range(game.width)
         for rank in range(game.height)
     ]
-    for move in squares + [state.move_name(action) for action in range(9, game.num_actions)]:
+    for move in squares + [state.move_name(action) for action in range(PASS + 1, game.num_actions)]:
         x, y, width, height = layout.extent(move, PITCH, GAP + 6)
         if is_wall(move):
             # The slots at the border reach to it, so that no part of a groove is dead.

@@ -1,8 +1,8 @@
 """Gumbel AlphaZero for every variant, and the agents that it makes. Needs the `train` extra."""
 
-from .._extras import needs
+from .. import _extras
 
-with needs("train"):
+with _extras.needs("train"):
     from ._agent import NetworkAgent
     from ._loop import train
     from ._network import Network

@@ -13,9 +13,8 @@ from numpy.typing import DTypeLike, NDArray
 from torch import nn
 
 from .. import _checks
-from .._batch import as_game
 from .._files import PathLike, write_atomically
-from .._game import Game
+from .._game import Game, as_game
 from .._mcts import MAX_SIMULATIONS, checked_evaluation, mcts
 from .._state import State, listed
 from ._evaluator import Device, Evaluator, pick_device

@@ -18,9 +18,8 @@ from torch import nn
 from .. import _checks
 from .._agents import AgentLike
 from .._arena import arena
-from .._batch import as_game
 from .._files import PathLike
-from .._game import Game
+from .._game import Game, as_game
 from .._tables import progress_bar
 from ._agent import NetworkAgent
 from ._evaluator import Device, pick_device
@@ -51,7 +50,7 @@ def train(
     device: Device = None,
     ray: str | None = None,
     workers: int | None = None,
-    progress: bool = True,
+    progress: bool | None = None,
     **settings: Any,
 ) -> Run:
     """Train by self-play, or go on with the run that is in `out`.
@@ -67,7 +66,8 @@ def train(
         device: By default the accelerator, if there is one.
         ray: The address of a Ray cluster to run self-play on, or `"local"` to start one.
         workers: How many Ray actors. By default one fewer than the cluster has CPUs.
-        progress: Print a line for each report, and in a terminal or a notebook show a bar.
+        progress: Print a line for each report, and show a bar. By default the lines are printed,
+            and the bar shows in a terminal or a notebook.
         **settings: Those of `Settings`.
     """
     game, folder, device = as_game(game), Path(out).expanduser(), pick_device(device)
@@ -84,7 +84,7 @@ def train(
         workers = None if workers is None else _checks.integer("workers", workers, 1, MAX_WORKERS)
     elif workers is not None:
         raise ValueError("workers are Ray actors, so they need a ray address")
-    _checks.flag("progress", progress)
+    prints = progress is None or _checks.flag("progress", progress)
 
     agent = _first_agent(game, network, chosen, device, seed)
     learner = Learner(game, agent.network, chosen, device)
@@ -96,18 +96,18 @@ def train(
         )
         stack.enter_context(locked(folder))
         journal = stack.enter_context(closing(Journal(folder, learner, agent)))
-        bar = stack.enter_context(progress_bar(100, "%", None if progress else False))
+        bar = stack.enter_context(progress_bar(100, "%", progress))
         stopped = stack.enter_context(_deferred_interrupt())
         tally = Progress(journal.metrics[-1] if journal.metrics else {}, minutes, games)
 
         def report() -> None:
             journal.add(row := {"steps": learner.steps, **tally.row(), "score": _score(agent)})
-            if progress:
+            if prints:
                 bar.write(_line(row), sys.stderr)
 
         if not journal.metrics:
             report()
-        elif progress:
+        elif prints:
             bar.write(f"resuming from {_line(journal.metrics[-1]).lstrip()}", sys.stderr)
         if tally.share < 1:
             for _ in _work(learner, players, tally, np.random.default_rng([seed, learner.steps])):

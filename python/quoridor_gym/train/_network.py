@@ -7,9 +7,8 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from .. import _checks
-from .._batch import as_game
 from .._core import PASS
-from .._game import Game
+from .._game import Game, as_game
 
 MAX_CHANNELS = 512
 MAX_BLOCKS = 40

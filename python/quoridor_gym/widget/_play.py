@@ -22,7 +22,7 @@ class Play(BoardWidget):
 
     Args:
         game: A `Game`, a variant's name, or a `State` to start from.
-        players: By seat, `"human"` or anything that `qg.agent` takes. In Pac-Man, two stand for
+        agents: By seat, `"human"` or anything that `qg.agent` takes. In Pac-Man, two stand for
             him and for all the ghosts. By default you have seat 0 against alpha-beta.
         names: By seat, what to call the players.
         hint: The agent that gives hints.
@@ -32,13 +32,13 @@ class Play(BoardWidget):
     def __init__(
         self,
         game: Game | State | str = "classic",
-        players: Sequence[AgentLike] | None = None,
+        agents: Sequence[AgentLike] | None = None,
         *,
         names: Sequence[str] | None = None,
         hint: AgentLike = ADVISER,
         seed: int | None = None,
     ) -> None:
-        sitting = Sitting(game, players, names, hint, seed)
+        sitting = Sitting(game, agents, names, hint, seed)
         super().__init__()
         self._sitting = sitting
         self.on_msg(self._receive)
