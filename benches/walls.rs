@@ -31,17 +31,22 @@ fn by_flood_fill(rules: &Classic, state: &State<Classic>, border: Medium) -> [Me
 
 #[inline(always)]
 fn nanoseconds(states: &[State<Classic>], legal: impl Fn(&State<Classic>) -> [Medium; 2]) -> f64 {
-    let start = Instant::now();
-    with_bit_instructions(
-        Level::new(),
-        #[inline(always)]
-        || {
-            for state in states {
-                black_box(legal(black_box(state)));
-            }
-        },
-    );
-    start.elapsed().as_secs_f64() * 1e9 / states.len() as f64
+    let mut seconds = 0.0;
+    for chunk in states.chunks(100) {
+        // A fresh copy is in the cache, as a state is when its move has just been played.
+        let (chunk, start) = (black_box(chunk.to_vec()), Instant::now());
+        with_bit_instructions(
+            Level::new(),
+            #[inline(always)]
+            || {
+                for state in &chunk {
+                    black_box(legal(black_box(state)));
+                }
+            },
+        );
+        seconds += start.elapsed().as_secs_f64();
+    }
+    seconds * 1e9 / states.len() as f64
 }
 
 fn main() {

@@ -14,7 +14,7 @@ import quoridor_gym as qg
 from quoridor_gym._cli import main
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 # tests/frameworks runs these.
 NEED_TORCH = [ROOT / "docs/frameworks.md", ROOT / "docs/training.md"]
 
