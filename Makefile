@@ -8,16 +8,20 @@ PIP := $(BIN)/python -m pip install --quiet
 RLLIB := $(abspath $(VENV))/rllib
 EXTRAS := $(VENV)/.extras-train,sb3,torchrl,notebook
 
-.PHONY: run test test-all test-wheel lint bench fuzz notebooks
+.PHONY: run setup test test-extras test-all test-wheel lint bench fuzz notebooks
 
 run: $(VENV)/.package
 	$(BIN)/python examples/self_play.py
+
+setup: $(EXTRAS) $(VENV)/.group-test $(VENV)/.group-browser $(VENV)/.group-lint $(VENV)/.rllib
 
 test: $(VENV)/.package $(VENV)/.group-test
 	cargo test --locked
 	$(BIN)/pytest
 
-test-all: test $(EXTRAS) $(VENV)/.group-browser $(VENV)/.rllib
+test-all: test test-extras
+
+test-extras: $(EXTRAS) $(VENV)/.group-test $(VENV)/.group-browser $(VENV)/.rllib
 	$(BIN)/pytest tests/training tests/frameworks
 	PYTHONPATH=$(RLLIB) $(BIN)/pytest tests/cluster tests/test_gymnasium.py
 
