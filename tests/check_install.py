@@ -1,7 +1,7 @@
 """Install into a new virtual environment, and use the package there as the README says.
 
 python tests/check_install.py dist/*.whl "numpy==1.26.*"
-python tests/check_install.py "quoridor-gym[train] @ git+file://$PWD"
+python tests/check_install.py "quoridor-gym[train] @ git+file://localhost$PWD"
 """
 
 import re
