@@ -1,4 +1,7 @@
-"""Train on a local cluster, kill a worker once the run is under way, and print the metrics."""
+"""Kill workers of a local cluster, first between calls and then mid-run, and print what followed.
+
+A new worker may take longer to start than a short run lasts, so each part has to wait for it.
+"""
 
 import json
 import os
@@ -9,24 +12,51 @@ import psutil
 import ray
 
 import quoridor_gym as qg
+from quoridor_gym.train._workers import on_ray
+
+
+def kill_a_worker():
+    ours = psutil.Process().children(recursive=True)
+    for process in psutil.process_iter(["cmdline"]):
+        if process in ours and "ray::SelfPlay" in "".join(process.info["cmdline"] or []):
+            return process.kill()
+    raise LookupError("no worker is running")
+
+
+def workers_with_no_games_in_flight(address):
+    """Count them in three rounds of two workers, of whom one is killed before the last."""
+
+    def play():
+        calls = [worker(network.state_dict(), 0) for worker in workers]
+        return sum(call.result().is_first for call in calls)
+
+    game = qg.Game(size=4, walls=1)
+    network = qg.train.Network(game, 4, 1)
+    with on_ray(game, network, qg.train.Settings(), address, 2) as workers:
+        counts = [play(), play()]
+        kill_a_worker()
+        return [*counts, play()]
+
+
+def train_and_lose_the_only_worker(address, folder):
+    flags = "--size 4 --walls 1 --games 3000 --seed 0 --workers 1 --set channels=12 --set blocks=1"
+    command = [sys.executable, "-m", "quoridor_gym", "train", "--ray", address, "--out", folder]
+    with subprocess.Popen([*command, *flags.split()], stderr=subprocess.PIPE, text=True) as trainer:
+        is_killed = False
+        for line in trainer.stderr:
+            print(line, end="", file=sys.stderr)
+            if not is_killed and "policy loss" in line:
+                kill_a_worker()
+                is_killed = True
+    assert trainer.returncode == 0
+    return qg.train.Run(folder).metrics
+
 
 os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
 address = ray.init("local", num_cpus=2, include_dashboard=False).address_info["address"]
-folder = sys.argv[1]
-flags = (
-    f"--size 4 --walls 1 --games 3000 --workers 2 --set channels=12 --set blocks=1 --ray {address}"
-)
-command = [sys.executable, "-m", "quoridor_gym", "train", "--out", folder, *flags.split()]
-with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as trainer:
-    killed_at = None
-    for line in trainer.stderr:
-        print(line, end="", file=sys.stderr)
-        if killed_at is None and "policy loss" in line:
-            row = qg.train.Run(folder).metrics[-1]
-            if row["worker_starts"] == 2:
-                ours = psutil.Process().children(recursive=True)
-                next(one for one in ours if "ray::SelfPlay" in "".join(one.cmdline())).kill()
-                killed_at = row["games"]
-print(json.dumps({"killed_at": killed_at, "metrics": qg.train.Run(folder).metrics}))
+report = {
+    "fresh": workers_with_no_games_in_flight(address),
+    "metrics": train_and_lose_the_only_worker(address, sys.argv[1]),
+}
 ray.shutdown()
-sys.exit(trainer.returncode)
+print(json.dumps(report))

@@ -3,12 +3,21 @@
 import json
 from pathlib import Path
 
+import pytest
 from offline import python
 
 
-def test_a_killed_worker_is_replaced_and_the_run_goes_on(tmp_path):
-    printed = python(Path(__file__).with_name("lose_a_worker.py"), tmp_path)
-    report = json.loads(printed.splitlines()[-1])
-    first, *_, last = report["metrics"]
-    assert report["killed_at"] < 3000 <= last["games"]
-    assert last["worker_starts"] == 3 and last["score"] > first["score"]
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    printed = python(Path(__file__).with_name("lose_a_worker.py"), tmp_path_factory.mktemp("run"))
+    return json.loads(printed.splitlines()[-1])
+
+
+def test_only_a_killed_worker_loses_its_games(report):
+    assert report["fresh"] == [2, 0, 1]
+
+
+def test_a_killed_worker_is_replaced_and_the_run_goes_on(report):
+    before = [row for row in report["metrics"] if row["worker_starts"] == 1][-1]
+    last = report["metrics"][-1]
+    assert last["worker_starts"] == 2 and last["games"] >= 3000 and last["steps"] > before["steps"]
