@@ -25,8 +25,9 @@ def cap_memory():
     resource.setrlimit(resource.RLIMIT_AS, (most, most))
 
 
-def nearly_too_large():
-    return qg.BatchEnv(GAME, 350_000, dtype="uint8", distances=False, threads=1)
+def nearly_too_large(autoreset="next_step"):
+    options = {"dtype": "uint8", "distances": False, "autoreset": autoreset, "threads": 1}
+    return qg.BatchEnv(GAME, 350_000, **options)
 
 
 def never_called(obs, mask):
@@ -50,6 +51,7 @@ PAST_A_LIMIT = {
 PAST_THE_MACHINE = {
     "batch": lambda: qg.BatchEnv(LARGEST, 2**22),
     "only the arrays of a batch": lambda: qg.BatchEnv(LARGEST, 20_000),
+    "only the last views of a batch": lambda: nearly_too_large("same_step"),
     "vector env": lambda: gymnasium.make_vec("quoridor_gym/Classic-v0", 2**22),
     "states": lambda: nearly_too_large().states(),
     "pickle": lambda: pickle.dumps(nearly_too_large()),

@@ -41,7 +41,9 @@ impl<R: Planes> Batch<R> {
         let (rules, envs) = (&observer.rules, options.num_envs);
         let maps_each = if options.distances { rules.table().sides } else { 0 };
         let cells: usize = observer.shape(options.distances).iter().product();
-        let outputs = cells * options.dtype.bytes() + observer.num_actions();
+        // Every game may end in one step, and then a same-step reset needs their last views too.
+        let views = 1 + usize::from(options.autoreset == Autoreset::SameStep);
+        let outputs = views * cells * options.dtype.bytes() + observer.num_actions();
         let each = size_of::<Episode<R>>() + maps_each * size_of::<DistanceMap<R::Word>>();
         afford(&format!("a batch of {envs} envs"), envs as u64 * (each + outputs) as u64)?;
         Ok(Self {

@@ -12,7 +12,7 @@ use crate::error::{Result, ensure};
 use crate::memory::filled;
 use crate::notation::check;
 use crate::random::Rng;
-use crate::rules::{Moves, Rules};
+use crate::rules::{Move, Moves, Rules};
 use crate::search::Agent;
 use crate::threads::Threads;
 use crate::watch::Watch;
@@ -31,6 +31,14 @@ struct Learner {
     reward: f32,
     /// Its potential when it acted.
     potential: f32,
+}
+
+impl Learner {
+    /// Plays any seat's move, and takes the learner's share of the rewards.
+    fn play<R: Rules>(&mut self, referee: &Referee<R>, episode: &mut Episode<R>, any: Move) {
+        let rewards = referee.play_unshaped(episode, any).unwrap_or_default();
+        self.reward += rewards[usize::from(self.seat)];
+    }
 }
 
 /// A batch seen from one seat in each env.
@@ -123,8 +131,7 @@ impl<R: Planes> Seated<R> {
             (learner.acted, learner.reward) = (!episode.ended(), 0.0);
             if learner.acted {
                 learner.potential = referee.potential(episode)[usize::from(learner.seat)];
-                learner.reward = referee.play_unshaped(episode, accepted[env]).unwrap_or_default()
-                    [usize::from(learner.seat)];
+                learner.play(referee, episode, accepted[env]);
                 episode.length = episode.length.saturating_add(1);
             } else if options.autoreset == Autoreset::NextStep {
                 self.reset(env, None);
@@ -172,8 +179,7 @@ impl<R: Planes> Seated<R> {
             let legal = legal.map_err(|error| {
                 error.at(format!("the opponent's action {action} in env {env}"))
             })?;
-            learner.reward += referee.play_unshaped(episode, legal).unwrap_or_default()
-                [usize::from(learner.seat)];
+            learner.play(referee, episode, legal);
         }
         Ok(())
     }
@@ -243,6 +249,6 @@ fn advance<R: Rules>(
             return Ok(());
         };
         let legal = agent.choose(rules, &episode.state, &mut episode.sampler, watch)?;
-        learner.reward += referee.play_unshaped(episode, legal).unwrap_or_default()[seat];
+        learner.play(referee, episode, legal);
     }
 }
