@@ -109,8 +109,9 @@ def _ground(state: State, layout: Layout, look: Look) -> Iterator[str]:
 
 def _goals(state: State, layout: Layout, look: Look) -> Iterator[str]:
     for seat, (name, goal) in enumerate(zip(state.game.seat_names, state.game.goals, strict=True)):
+        mark = look.goal(name, seat, look.colours[name])
         if len(goal) == 1:
-            yield at(*layout.centre(goal[0]), look.goal(name, seat))
+            yield at(*layout.centre(goal[0]), mark)
         elif goal:
             # A band just outside the side of the board.
             (file, rank), (last_file, last_rank) = coordinates(goal[0]), coordinates(goal[-1])
@@ -126,7 +127,7 @@ def _goals(state: State, layout: Layout, look: Look) -> Iterator[str]:
                 *middle, *size, rx=_BAND / 2, fill=look.goal_colours.get(name, look.colours[name])
             )
             for x, y in map(coordinates, goal[:: 1 + (len(goal) > 3 and len(goal) % 2)]):
-                yield at(*layout.point(x + east, y + north), look.goal(name, seat))
+                yield at(*layout.point(x + east, y + north), mark)
 
 
 def _pieces(state: State, layout: Layout, look: Look) -> Iterator[str]:

@@ -8,6 +8,7 @@ from ._layout import GAP, WALL
 from ._markup import box, disc, label, tag
 
 _YELLOW = "#f0e442"
+BLACK = "#1f1f24"
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,8 @@ class Look:
     piece: Callable[[str, int, str], str]
     """From a seat's name, number and colour."""
     wall: str
-    goal: Callable[[str, int], str]
-    """What repeats along a seat's goal side, from its name and number."""
+    goal: Callable[[str, int, str], str]
+    """What repeats along a seat's goal side, from the same."""
     goal_colours: dict[str, str] = field(default_factory=dict)
     """For the seats whose goal side is not in their own colour."""
     rim: dict[str, object] = field(default_factory=dict)
@@ -54,6 +55,11 @@ def _pair(*shapes: str) -> str:
     return "".join(shapes) + tag("g", *shapes, transform="scale(-1 1)")
 
 
+def _number(seat: int, size: int, background: str) -> str:
+    ink = "#2b1a0e" if background == _YELLOW else "#fff"
+    return label(seat, 0, 0, size, ink, font_weight="bold")
+
+
 def _pawn(name: str, seat: int, colour: str) -> str:
     return (
         disc(1, 2, 16, "#000", opacity=0.3)
@@ -66,7 +72,7 @@ def _pawn(name: str, seat: int, colour: str) -> str:
             stroke_linecap="round",
             opacity=0.5,
         )
-        + label(seat, 0, 0, 16, "#2b1a0e" if colour == _YELLOW else "#fff", font_weight="bold")
+        + _number(seat, 16, colour)
     )
 
 
@@ -97,7 +103,7 @@ def _animal(name: str, seat: int, colour: str) -> str:
     return tag("g", behind, head, stroke=line, stroke_width=1.3, stroke_linejoin="round") + face
 
 
-def _treat(name: str, seat: int) -> str:
+def _treat(name: str, seat: int, colour: str) -> str:
     return {
         "rabbit": _path("M-7 5L3-5L6-1Z", "#e8731a")
         + _path("M4-3L6-7M4-3L9-4", "none", stroke="#256b2a", stroke_width=2),
@@ -138,12 +144,10 @@ _LOOKS = {
         square="#b9814d",
         ink="#3a2413",
         accent="#fff",
-        colours={"south": "#0b6bb0", "west": _YELLOW, "north": "#c4420a", "east": "#1f1f24"},
+        colours={"south": "#0b6bb0", "west": _YELLOW, "north": "#c4420a", "east": BLACK},
         piece=_pawn,
         wall=box(0, 0, WALL, GAP, rx=3, fill="#ffe9b8", stroke="#2b1a0e", stroke_width=1.2),
-        goal=lambda name, seat: label(
-            seat, 0, 0, 10, "#fff" if name != "west" else "#2b1a0e", font_weight="bold"
-        ),
+        goal=lambda name, seat, colour: _number(seat, 10, colour),
     ),
     "junior": Look(
         panel="#fbf7e6",
@@ -173,7 +177,7 @@ _LOOKS = {
         colours={"pacman": "#ffdd33", "blinky": "#ff5a4d", "pinky": "#ffb3e0", "inky": "#3fd8f0"},
         piece=_arcade,
         wall=box(0, 0, WALL, GAP - 1, rx=4.5, fill="#1b2ea8", stroke="#6f8cff", stroke_width=2),
-        goal=lambda name, seat: (
+        goal=lambda name, seat, colour: (
             box(0, 0, 36, 36, rx=6, fill="#0d3b2a", stroke="#3ddc97", stroke_width=2)
             + label("EXIT", 0, 0, 11, "#b8ffdf", font_weight="bold")
         ),

@@ -7,7 +7,7 @@ from .._core import PASS
 from .._state import State
 from .._text import coordinates
 from ._layout import GAP, PITCH, SQUARE, Layout, is_wall
-from ._looks import Look
+from ._looks import BLACK, Look
 from ._markup import box, disc, label, tag
 
 # Stops along viridis, whose lightness rises evenly, so that it reads without colour.
@@ -35,7 +35,7 @@ def paths(state: State, layout: Layout, look: Look) -> str:
         shift = 7 * (seat - (state.game.players - 1) / 2)
         points = " ".join(f"{x + shift:g},{y + shift:g}" for x, y in map(layout.centre, path or ()))
         dashes = ["none", "8 7", "1 7", "12 7 1 7"][seat]
-        edge = "#fff" if name == "east" else "#1a1208"
+        edge = "#fff" if look.colours[name] == BLACK else "#1a1208"
         for colour, width in [(edge, 5.5), (look.colours[name], 3.5)]:
             lines.append(
                 tag(
