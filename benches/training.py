@@ -76,16 +76,17 @@ def conversions(solution: qg.Solution, agent: qg.Agent) -> float:
 
 
 def scores(run: qg.train.Run) -> Iterable[list[str]]:
-    game = run.agent().game
+    trained = run.agent()
+    game, expects_walkers = trained.game, trained.expects_walkers
     torch.manual_seed(0)
-    untrained = qg.train.NetworkAgent(game, qg.train.Network(game))
-    agents = [*map(Remembering, [run.agent(), untrained, run.agent(0)]), qg.agent("greedy", seed=0)]
+    untrained = qg.train.NetworkAgent(game, qg.train.Network(game), expects_walkers=expects_walkers)
+    agents = [*map(Remembering, [trained, untrained, run.agent(0)]), qg.agent("greedy", seed=0)]
     if game.width == 5:
         solution = qg.solve(game.initial_state())
         yield ["the solver", *(f"{conversions(solution, agent):.3f}" for agent in agents)]
         return
     tests = {"greedy": ("greedy", None)}
-    if game.variant == "classic":
+    if game.variant == "classic" or expects_walkers:
         tests["alphabeta:depth=2"] = "alphabeta:depth=2", None
     if game.variant == "pacman":
         tests = {"greedy, as Pac-Man": ("greedy", 0), "greedy, as the ghosts": ("greedy", 1)}

@@ -151,6 +151,15 @@ impl PyState {
         })
     }
 
+    /// The position with every purse emptied but this seat's.
+    fn with_walls_for(&self, py: Python, seat: usize) -> Self {
+        with_state!(self, Observer { rules, .. }, state => {
+            let kept = rules.table().seats.get(seat).map(|seat| seat.purse);
+            let left = |purse| if Some(purse) == kept { state.walls_left[purse] } else { 0 };
+            Self::new(self.game.clone_ref(py), State { walls_left: std::array::from_fn(left), ..*state })
+        })
+    }
+
     /// The moves of a random opening from here.
     fn opening(&self, plies: u32, seed: u64) -> Vec<usize> {
         with_state!(self, observer, state => {

@@ -136,7 +136,7 @@ def test_pretrained_agents_play_well(game):
     match = qg.arena(
         game, [agent, *["greedy"] * (sides - 1)], 100, seed=0, rotate=game.variant != "pacman"
     )
-    assert match.wins[0] >= (80 if sides == 2 else 15)
+    assert match.wins[0] >= (80 if sides == 2 else 25)
 
 
 def test_pretrained_agents_are_small():

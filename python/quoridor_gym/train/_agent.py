@@ -20,6 +20,7 @@ from .._state import State, listed
 from ._evaluator import Device, Evaluator, pick_device
 from ._network import Network
 from ._tensors import pack, set_weights, unpacked, weights_of
+from ._walkers import as_expected, is_crowded_race
 
 MAX_CHECKPOINT_MIB = 4096
 # Below 1, so that a winner gets on with it.
@@ -37,11 +38,14 @@ class NetworkAgent:
         device: By default the accelerator, if there is one. The network is moved there.
         dtype: That of the observations which the network takes.
         distances: Whether those have the distance maps.
+        expects_walkers: In a race of three or four, plan as if the rivals had no walls, until one
+            of them has placed two.
 
     Attributes:
         game: The game.
         network: The network.
         name: What tables and records call it.
+        expects_walkers: As above. You may change it.
     """
 
     def __init__(
@@ -53,9 +57,11 @@ class NetworkAgent:
         device: Device = None,
         dtype: DTypeLike = "float32",
         distances: bool = True,
+        expects_walkers: bool = False,
     ) -> None:
         self.game, self.network = as_game(game), _checks.instance("network", network, nn.Module)
         self.name = type(network).__name__
+        self.expects_walkers = _checks.flag("expects_walkers", expects_walkers)
         self._simulations = _checks.integer("simulations", simulations, 0, MAX_SIMULATIONS)
         self._encoding: dict[str, Any] = {
             "dtype": _checks.dtype(dtype),
@@ -99,6 +105,8 @@ class NetworkAgent:
             return np.zeros(0, np.int64)
         game = states[0].game
         self._check_game(game)
+        if self.expects_walkers and is_crowded_race(game):
+            states = [as_expected(state) for state in states]
         if self._simulations:
             options = {"noise": False, "discount": DISCOUNT, **self._encoding}
             return mcts(states, self._evaluator, self._simulations, **options).actions
@@ -127,6 +135,8 @@ class NetworkAgent:
             else type(network).__qualname__
         )
         header = {"planes": self._planes(), **self._encoding, "network": shape}
+        if self.expects_walkers:
+            header["expects_walkers"] = True
         return pack(self.game, header, weights_of(network))
 
     def _read(
@@ -145,6 +155,7 @@ class NetworkAgent:
             NetworkAgent.__init__(
                 self, game, network, simulations, device=device, dtype=dtype, distances=distances
             )
+            self.expects_walkers = header.get("expects_walkers") is True
             if [tuple(plane) for plane in header["planes"]] != self._planes():
                 raise ValueError(f"its planes are not those of {game!r}")
             set_weights(network, weights)

@@ -31,6 +31,7 @@ from ._run import Metrics, Run
 from ._self_play import ply_limit
 from ._settings import Settings
 from ._tensors import weights_of
+from ._walkers import is_crowded_race
 from ._workers import Worker, on_a_thread, on_ray
 
 MAX_MINUTES = 10**6
@@ -164,6 +165,7 @@ def _first_agent(
     agent = NetworkAgent(
         game, network, 0, device=device, dtype=settings.dtype, distances=settings.distances
     )
+    agent.expects_walkers = settings.walkers > 0 and is_crowded_race(game)
     agent.act([game.initial_state()] * 2)
     if not any(one.requires_grad for one in network.parameters()):
         raise ValueError("the network has no parameters to train")

@@ -18,6 +18,7 @@ from ._evaluator import Evaluator
 from ._replay import Positions
 from ._settings import Settings
 from ._tensors import Tensors
+from ._walkers import is_crowded_race, with_walls_for
 
 _PLIES_A_CALL = 8
 # The solver's work grows with the square of this, and soon passes the search's.
@@ -151,7 +152,10 @@ class SelfPlay:
     def _opening(self) -> State:
         opener = self._openers[int(len(self._openers) * self._rng.random() ** 2)]
         opener.reset(seed=self._seed())
-        return opener.states()[0]
+        state = opener.states()[0]
+        if is_crowded_race(self._game) and self._rng.random() < self._settings.walkers:
+            return with_walls_for(int(self._rng.integers(self._game.players)), state)
+        return state
 
     def _seed(self) -> int:
         return int(self._rng.integers(2**63))

@@ -27,6 +27,8 @@ class Settings:
         simulations: For each move of self-play.
         opening_plies: Each game opens with up to this many random plies, and mostly far fewer.
         exact_endings: Let the solver finish a race of two once no walls are in hand.
+        walkers: In a race of three or four, the share of games in which only one seat has walls.
+            Above 0, the agent `expects_walkers`.
         td_lambda: From 0, where a value's target is its own search's, to 1, where it is the result.
         mirror: Swap left and right in half of each batch, where that is a symmetry.
         window: How many of the latest positions are kept to learn from.
@@ -43,6 +45,7 @@ class Settings:
     simulations: int = _within(16, 2, MAX_SIMULATIONS)
     opening_plies: int = _within(24, 0, 100)
     exact_endings: bool = True
+    walkers: float = _within(0.75, 0, 1)
     td_lambda: float = _within(0.8, 0, 1)
     mirror: bool = True
     window: int = _within(40_000, 1, 10**7)
