@@ -94,7 +94,8 @@ def _trained(spec: PathLike, simulations: int | None) -> Agent:
     if not os.path.exists(os.path.expanduser(path)):
         raise ValueError(
             f"there is no agent {path[:200]!r}, and no file or folder of that name:"
-            f" try {', '.join(_core.AGENTS)}, pretrained or the path of a run"
+            f" try {', '.join(_core.AGENTS)}, pretrained or the path of a run."
+            " The last two take one option, as in pretrained:simulations=8"
         )
     from .train import NetworkAgent
 

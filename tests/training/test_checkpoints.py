@@ -14,11 +14,11 @@ import torch
 from games import label, random_states
 from safetensors import safe_open
 from safetensors.torch import save_file
-from tiny import QUICK, TINY
+from tiny import QUICK, TINY, Flat
 
 import quoridor_gym as qg
 from quoridor_gym._cli import main
-from quoridor_gym.train import Network, NetworkAgent, train
+from quoridor_gym.train import Network, NetworkAgent, load_pretrained, train
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 PRETRAINED = [
@@ -97,6 +97,22 @@ def test_other_files_are_refused_and_never_run(checkpoint, tmp_path):
         qg.agent(tmp_path)
 
 
+def test_near_misses_say_what_would_work():
+    with pytest.raises(ValueError, match="for resuming a run: to play, give the run's folder"):
+        qg.agent(FIXTURES / "run-v1" / "resume.safetensors")
+    with pytest.raises(ValueError, match="as in pretrained:simulations=8"):
+        qg.agent("pretrained:sims=0")
+
+
+@pytest.mark.parametrize("encoding", [{"dtype": "uint8"}, {"distances": False}], ids=str)
+def test_an_evaluator_refuses_planes_that_its_network_does_not_take(encoding):
+    agent = NetworkAgent(TINY, Flat(encoding.get("distances", True)), **encoding)
+    states, [(name, value)] = [TINY.initial_state()], encoding.items()
+    with pytest.raises(ValueError, match=f"takes observations .* {name}={value!r}"):
+        qg.mcts(states, agent.evaluate, 4)
+    assert len(qg.mcts(states, agent.evaluate, 4, **encoding).actions) == 1
+
+
 def test_another_game_is_refused_by_name(checkpoint):
     agent = qg.agent(checkpoint)
     with pytest.raises(ValueError, match=r"walls=\[1, 1\]\), not Game\('junior'\)"):
@@ -139,6 +155,26 @@ def test_pretrained_agents_play_well(game):
     assert match.wins[0] >= (80 if sides == 2 else 25)
 
 
+def test_one_games_pretrained_agent_can_be_changed():
+    game = qg.Game("junior", players=4)
+    own, shared = load_pretrained(game, 0), qg.agent("pretrained:simulations=0")
+    states = random_states(game, 100)
+    assert np.array_equal(own.act(states), shared.act(states))
+    own.expects_walkers = False
+    assert not np.array_equal(own.act(states), shared.act(states))
+    with pytest.raises(AttributeError, match="expects_walkers"):
+        shared.expects_walkers = False
+
+
+def test_a_pretrained_network_trains_on(tmp_path):
+    network = load_pretrained("junior").network
+    run = train("junior", tmp_path, games=8, network=network, num_envs=4, batch_size=8)
+    assert run.metrics[0]["score"] > 0.8 and run.metrics[-1]["steps"] > 0
+    assert not torch.equal(
+        run.agent().network.steps.bias, load_pretrained("junior").network.steps.bias
+    )
+
+
 def test_pretrained_agents_are_small():
     files = list(Path(qg.train.__file__).with_name("pretrained").iterdir())
     assert len(files) == len(PRETRAINED) and all(file.stat().st_size <= 10**6 for file in files)
@@ -148,6 +184,7 @@ def test_a_missing_pretrained_agent_lists_the_others_before_play_begins(capsys):
     game = qg.Game(players=3)
     for ask in (
         lambda: qg.agent("pretrained").act([game.initial_state()]),
+        lambda: load_pretrained(game),
         lambda: qg.widget.Play(game, ["human", "pretrained", "greedy"]),
         lambda: gymnasium.make("quoridor_gym/Classic-v0", players=3, opponent="pretrained"),
     ):

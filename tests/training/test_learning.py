@@ -155,7 +155,9 @@ def test_a_users_own_module(encoding, tmp_path):
     assert network.dtypes == {getattr(torch, encoding.get("dtype", "float32"))}
     with pytest.raises(ValueError, match="weights of a 'Flat', and no code"):
         qg.agent(tmp_path)
-    loaded = NetworkAgent.load(tmp_path, network=Flat(encoding.get("distances", True)))
+    with pytest.raises(ValueError, match="pass a module like the one that was trained"):
+        train(TINY, tmp_path, **QUICK, **encoding)
+    loaded = qg.train.Run(tmp_path).agent(network=Flat(encoding.get("distances", True)))
     assert torch.equal(loaded.network.head.weight, network.head.weight)
     assert TINY.initial_state().play(loaded.act([TINY.initial_state()])[0]).ply == 1
 

@@ -97,6 +97,14 @@ def test_a_finished_run_trains_no_further_until_its_limit_is_raised(tmp_path):
     assert train(TINY, tmp_path, games=80, **QUICK).metrics[-1]["games"] >= 80
 
 
+def test_resuming_with_other_settings_leaves_a_checkpoint_as_it_was(tmp_path):
+    game = qg.Game(players=3, size=5, walls=1)
+    train(game, tmp_path, games=1, walkers=0, **QUICK)
+    before = {file: file.read_bytes() for file in tmp_path.glob("*.safetensors")}
+    assert not qg.agent(train(game, tmp_path, games=1, **QUICK)).expects_walkers
+    assert {file: file.read_bytes() for file in tmp_path.glob("*.safetensors")} == before
+
+
 def test_a_run_that_does_not_fit_is_refused_and_left_alone(tmp_path):
     train(TINY, tmp_path, games=1, **QUICK)
     before = contents(tmp_path)

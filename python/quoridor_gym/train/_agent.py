@@ -118,6 +118,14 @@ class NetworkAgent:
         self, obs: NDArray[Any], mask: NDArray[np.bool_]
     ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """Return the network's logits and values. This is an evaluator for `qg.mcts`."""
+        dtype, distances = self._encoding["dtype"], self._encoding["distances"]
+        obs, shape = np.asarray(obs), self.game._shape(distances)
+        reads_either_dtype = isinstance(self.network, Network)
+        if obs.shape[1:] != shape or not (obs.dtype == dtype or reads_either_dtype):
+            raise ValueError(
+                f"{self.name} takes observations of {self.game!r} with {dtype=}, {distances=},"
+                f" each of shape {shape}, not {obs.dtype} {obs.shape[1:]}"
+            )
         return self._evaluator(obs, mask)
 
     def _check_game(self, game: Game) -> None:
@@ -143,6 +151,8 @@ class NetworkAgent:
         self, data: bytes, name: str, simulations: int, network: nn.Module | None, device: Device
     ) -> None:
         with unpacked(data, name) as (game, header, weights):
+            if "metrics" in header:
+                raise ValueError("it is for resuming a run: to play, give the run's folder")
             shape, dtype, distances = header["network"], header["dtype"], header["distances"]
             if network is None and isinstance(shape, str):
                 raise ValueError(

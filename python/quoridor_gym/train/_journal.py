@@ -50,6 +50,9 @@ class Journal:
         last = int(self.metrics[-1]["steps"]) if self.metrics else 0
         self._board = SummaryWriter(str(folder / "tensorboard"), purge_step=last)
         if self.metrics:
+            # This call's settings have taught it nothing yet, so they must not change it.
+            if not self._checkpoint.exists():
+                agent.save(self._checkpoint)
             self._publish()
 
     def add(self, row: Metrics) -> None:
@@ -58,10 +61,15 @@ class Journal:
         header = {"metrics": self.metrics, "settings": asdict(self._learner.settings)}
         data = pack(self._agent.game, header, self._learner.state())
         write_atomically(self._folder / _RESUME, [data])
+        self._agent.save(self._checkpoint)
         self._publish()
 
     def close(self) -> None:
         self._board.close()
+
+    @property
+    def _checkpoint(self) -> Path:
+        return self._folder / f"checkpoint-{self._learner.steps:08}.safetensors"
 
     def _restore(self, file: Path) -> None:
         with unpacked(file.read_bytes(), str(file)) as (game, header, tensors):
@@ -76,7 +84,6 @@ class Journal:
 
     def _publish(self) -> None:
         folder, row = self._folder, self.metrics[-1]
-        self._agent.save(folder / f"checkpoint-{self._learner.steps:08}.safetensors")
         for old in checkpoints(folder)[:-_KEPT_CHECKPOINTS]:
             old.unlink()
         write_atomically(

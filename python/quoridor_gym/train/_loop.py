@@ -60,7 +60,7 @@ def train(
         game: A `Game`, or a variant's name.
         out: The run's folder.
         minutes: Stop once the run has trained this long in all. Five, if there is no other limit.
-        games: Stop once it has played this many games in all.
+        games: Stop once it has played at least this many games in all.
         seed: With `games` as the only limit and no Ray, a seed repeats a run on one machine.
         network: Your own module, which is trained in place. It maps observations to logits,
             `(b, num_actions)`, and values, `(b, players)`, in turn order from the mover.

@@ -8,15 +8,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _checks
-from .._game import Game
+from .._game import Game, as_game
 from .._state import State, listed
 from ._agent import NetworkAgent, same_rules
 
 _PICKLE_VERSION = 1
 
 
+def load_pretrained(game: Game | str, simulations: int = 64) -> NetworkAgent:
+    """Return the pretrained agent for one game, whose network you can search with or train on."""
+    agent = Pretrained("pretrained", simulations)._check_game(as_game(game))
+    agent.name = "pretrained"
+    return agent
+
+
 class Pretrained:
     """Plays each game with that game's own network."""
+
+    # So that setting an attribute of a `NetworkAgent` here fails, rather than does nothing.
+    __slots__ = ("_agents", "_simulations", "name")
 
     def __init__(self, name: str, simulations: int) -> None:
         self.name, self._simulations = name, simulations

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from matplotlib.figure import Figure
+from torch import nn
 
 from .._files import PathLike
 from ._agent import NetworkAgent
@@ -16,8 +17,10 @@ Metrics = dict[str, float]
 class Run:
     """What `train` has written to a folder, whether or not it is still running.
 
+    It serves as that folder's path, so `qg.agent(run)` plays its newest checkpoint.
+
     Attributes:
-        folder: The folder. `qg.agent(run.folder)` plays its newest checkpoint.
+        folder: The folder.
     """
 
     def __init__(self, folder: PathLike) -> None:
@@ -30,9 +33,9 @@ class Run:
         """One row for each report, oldest first."""
         return [json.loads(line) for line in (self.folder / METRICS).read_bytes().splitlines()]
 
-    def agent(self, simulations: int = 64) -> NetworkAgent:
-        """Return the newest checkpoint as an agent."""
-        return NetworkAgent.load(self.folder, simulations)
+    def agent(self, simulations: int = 64, *, network: nn.Module | None = None) -> NetworkAgent:
+        """Return the newest checkpoint as an agent. A run of your own module needs one to fill."""
+        return NetworkAgent.load(self.folder, simulations, network=network)
 
     def plot(self) -> Figure:
         """Return the learning curves."""
@@ -48,6 +51,9 @@ class Run:
             axes.set(title=title, xlabel="minutes", ylim=(0, 1.02) if name == "score" else None)
             axes.grid(alpha=0.3)
         return figure
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
 
     def _repr_png_(self) -> bytes:
         return (self.folder / "curve.png").read_bytes()

@@ -48,8 +48,13 @@ def weights_of(network: nn.Module) -> Tensors:
 def set_weights(network: nn.Module, weights: Tensors) -> None:
     """Give a network all of its weights or, if any does not fit, none."""
     own = network.state_dict()
-    for name in sorted(own.keys() | weights.keys()):
-        stored, wanted = (tuple(one[name].shape) if name in one else None for one in (weights, own))
+    if unshared := sorted(own.keys() ^ weights.keys()):
+        raise ValueError(
+            f"the weights are for another network, since only one of the two has {unshared[0]!r}:"
+            " pass a module like the one that was trained, as network"
+        )
+    for name in own:
+        stored, wanted = tuple(weights[name].shape), tuple(own[name].shape)
         if stored != wanted:
             raise ValueError(
                 f"the weights are for another network: {name!r} has shape {stored}, not {wanted}"
