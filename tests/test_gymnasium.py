@@ -291,3 +291,21 @@ def test_set_attr_takes_a_value_for_each_env_only_if_they_agree():
     with pytest.raises(ValueError, match="the envs share opponent"):
         envs.set_attr("opponent", ["random", "greedy"])
     assert envs.get_attr("opponent") == ("random", "random")
+
+
+@pytest.mark.parametrize(
+    ("maker", "takes"), [(gymnasium.make, "none"), (gymnasium.make_vec, "only 'reset_mask'")]
+)
+def test_an_unknown_reset_option_is_named(maker, takes):
+    with pytest.warns(UserWarning, match=rf"ignores the options \['mask'\]: it takes {takes}"):
+        maker(IDS["classic"]).reset(options={"mask": np.array([True])})
+
+
+@pytest.mark.filterwarnings("error:reset ignores")
+@pytest.mark.parametrize("mode", ["vector_entry_point", "sync"])
+def test_a_reset_mask_is_no_unknown_option(mode):
+    envs = gymnasium.make_vec(IDS["classic"], 2, vectorization_mode=mode)
+    first, _ = envs.reset(seed=0)
+    envs.step(np.zeros(2, int))
+    obs, _ = envs.reset(options={"reset_mask": np.array([True, False])})
+    assert (obs == first).all(axis=(1, 2, 3)).tolist() == [True, False]

@@ -39,6 +39,11 @@ def test_each_seats_rewards_sum_to_its_return(game):
         assert list(totals.values()) == env.position.returns().tolist()
 
 
+def test_an_unknown_reset_option_is_named():
+    with pytest.warns(UserWarning, match=r"ignores the options \['state'\]"):
+        qg.pettingzoo.env().reset(options={"state": None})
+
+
 def test_an_illegal_action_forfeits():
     env = qg.pettingzoo.env("pacman", players=3)
     env.reset()

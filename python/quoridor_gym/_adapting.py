@@ -81,6 +81,13 @@ def render(state: State, mode: str | None) -> str | NDArray[np.uint8] | None:
     return None
 
 
+def warn_of_ignored(options: dict[str, Any] | None, known: str | None = None) -> None:
+    """Name the options of a reset that do nothing. They may be a wrapper's, so are not refused."""
+    if ignored := [name for name in options or () if name != known]:
+        takes = f"only {known!r}" if known else "none"
+        warnings.warn(f"reset ignores the options {ignored}: it takes {takes}", stacklevel=3)
+
+
 def warn_of_forfeit() -> None:
     """Say that an illegal action has lost a game. Each env does so once."""
     warnings.warn(

@@ -121,6 +121,7 @@ class QuoridorEnv(_Learner, gymnasium.Env[Any, Any]):
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
         """Begin a game, and play up to the learner's first turn."""
+        _adapting.warn_of_ignored(options)
         seed = None if seed is None else _checks.integer("seed", seed, 0)
         gymnasium.Env.reset(self, seed=seed)
         if seed is None and self._turn is None:
@@ -227,6 +228,7 @@ class QuoridorVectorEnv(_Learner, VectorEnv[Any, Any, Any]):
 
         A list of seeds seeds each env. One integer gives each an independent stream.
         """
+        _adapting.warn_of_ignored(options, "reset_mask")
         mask = (options or {}).get("reset_mask")
         if self._turn is None:
             if mask is not None:
