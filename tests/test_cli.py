@@ -100,3 +100,9 @@ def test_errors_take_one_line(command, message, tmp_path):
     assert result.returncode in (1, 2)
     assert (result.stdout, len(result.stderr.splitlines())) == ("", 1)
     assert message in result.stderr
+
+
+def test_one_of_a_thing_is_singular(run):
+    assert "unfinished after 1 ply\n" in run("play --agents human human", "e2\nquit\n")
+    assert "wins in 1 ply\n" in run("solve --size 3 --walls 0 --moves 'a1 b2 a2 c2'")
+    assert ": 2 games," in run("arena greedy greedy --games 2")

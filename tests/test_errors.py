@@ -31,7 +31,7 @@ import quoridor_gym as qg
         ({"variant": "pacman", "walls": [5, 5]}, "shared pool"),
         ({"variant": "pacman", "exit": "e5"}, "exit: Pac-Man starts on e5"),
         ({"variant": "pacman", "exit": "j10"}, "exit: j10 is off the 9×9 board"),
-        ({"variant": "pacman", "ghosts": ["a1", "a2"]}, "one for each of the 1 ghosts"),
+        ({"variant": "pacman", "ghosts": ["a1", "a2"]}, "of length 1, one for each ghost"),
         ({"variant": "pacman", "ghosts": ["b2"]}, "b2 is not on a corner or an edge"),
         ({"variant": "pacman", "players": 3, "ghosts": ["a1", "A1"]}, "two cannot start on a1"),
         ({"variant": "pacman", "pellets": ["é"]}, 'pellets: "é" is not a square'),

@@ -14,7 +14,7 @@ from ._game import Game, as_game, draw_lots, ply_cap
 from ._record import Record
 from ._state import State
 from ._tables import progress_bar, table
-from ._text import side_name
+from ._text import counted, side_name
 
 MAX_GAMES = 1_000_000
 Z_95 = 1.959964
@@ -82,7 +82,7 @@ class Match:
                     *by_seat,
                 ]
             )
-        counts = f"{self.games} games, {self.truncated} truncated"
+        counts = f"{counted(self.games, 'game')}, {self.truncated} truncated"
         return f"{game!r}: {counts}, {self.mean_plies:.1f} plies on average\n{table(rows)}"
 
 

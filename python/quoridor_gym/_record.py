@@ -9,7 +9,7 @@ from . import _checks, _core, _json_text, _move_lists
 from ._files import PathLike, read_text, write_atomically
 from ._game import Game, as_game
 from ._state import State
-from ._text import printable
+from ._text import counted, printable
 
 Notation = Literal["standard", "openspiel"]
 
@@ -171,9 +171,8 @@ class Record:
 
     def __repr__(self) -> str:
         players = "" if self._names is None else f", {printable(' v '.join(self._names))}"
-        return (
-            f"<Record of {self.game!r}{players}: {len(self._moves)} plies, result {self._result!r}>"
-        )
+        plies = counted(len(self._moves), "ply")
+        return f"<Record of {self.game!r}{players}: {plies}, result {self._result!r}>"
 
 
 def save_records(records: Iterable[Record], path: PathLike) -> None:

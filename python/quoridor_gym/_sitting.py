@@ -10,7 +10,7 @@ from ._core import IllegalMoveError
 from ._game import Game, as_game, draw_lots, ply_cap
 from ._record import Record
 from ._state import State
-from ._text import outcome
+from ._text import counted, outcome
 
 HUMAN = "human"
 OPPONENT = "alphabeta:ms=100"
@@ -96,7 +96,9 @@ class Sitting:
 
     def status(self) -> str:
         """Say how the game stands."""
-        return f"stopped after {self._cap} plies" if self._is_truncated() else outcome(self.state)
+        if self._is_truncated():
+            return f"stopped after {counted(len(self._states) - 1, 'ply')}"
+        return outcome(self.state)
 
     def record(self) -> Record:
         """Return the game so far."""

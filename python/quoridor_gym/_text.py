@@ -14,6 +14,12 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
+def counted(count: int, noun: str) -> str:
+    """Return words such as `1 ply` or `2 games`."""
+    plural = "plies" if noun == "ply" else f"{noun}s"
+    return f"{count} {noun if count == 1 else plural}"
+
+
 def coordinates(name: str) -> tuple[int, int]:
     """Return the file and rank, from 0, of a square or a wall that the engine has named."""
     return ord(name[0]) - ord("a"), int(name[1:].rstrip("hv")) - 1

@@ -50,7 +50,7 @@ impl<W: Word> Rules for PacMan<W> {
         ensure!(exit != centre, "exit: Pac-Man starts on {}", name(exit));
         options.settle("exit", name(exit));
 
-        let expected = format!("a list of squares, one for each of the {} ghosts", players - 1);
+        let expected = format!("a list of squares of length {}, one for each ghost", players - 1);
         let default = default_ghosts.iter().map(|&ghost| name(ghost)).collect();
         let ghosts = options.read("ghosts", &expected, default, |ghosts: Vec<String>| {
             (ghosts.len() == players - 1).then_some(ghosts)

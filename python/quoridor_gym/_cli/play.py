@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from .._core import IllegalMoveError
 from .._sitting import ADVISER, HUMAN, OPPONENT, Sitting
-from .._text import printable
+from .._text import counted, printable
 from . import options as flags
 
 _HELP = "Type a square (e2), a wall (e3h, e3v) or pass; or moves, hint, undo or quit."
@@ -70,7 +70,7 @@ def run(options: Namespace) -> None:
                 break
             _take_turn(sitting)
     if not sitting.state.is_over:
-        print(f"\nunfinished after {len(sitting.moves)} plies")
+        print(f"\nunfinished after {counted(len(sitting.moves), 'ply')}")
 
 
 def _take_turn(sitting: Sitting) -> None:

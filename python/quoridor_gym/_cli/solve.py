@@ -8,7 +8,7 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from .._solve import solve
-from .._text import verdict
+from .._text import counted, verdict
 from . import options as flags
 
 
@@ -39,6 +39,6 @@ def run(options: Namespace) -> None:
             )
         )
         return
-    result = f"{verdict(state, solution.winner)} in {solution.plies} plies"
+    result = f"{verdict(state, solution.winner)} in {counted(solution.plies or 0, 'ply')}"
     print("a draw by endless play" if solution.winner is None else result)
     print(f"best moves: {' '.join(solution.best_moves)}\npositions: {solution.positions:,}")
