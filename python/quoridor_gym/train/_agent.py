@@ -106,7 +106,8 @@ class NetworkAgent:
         game = states[0].game
         self._check_game(game)
         if self.expects_walkers and is_crowded_race(game):
-            states = [as_expected(state) for state in states]
+            start = game.initial_state()
+            states = [as_expected(state, start) for state in states]
         if self._simulations:
             options = {"noise": False, "discount": DISCOUNT, **self._encoding}
             return mcts(states, self._evaluator, self._simulations, **options).actions

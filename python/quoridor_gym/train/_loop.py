@@ -163,9 +163,14 @@ def _first_agent(
                 game, settings.channels, settings.blocks, distances=settings.distances
             )
     agent = NetworkAgent(
-        game, network, 0, device=device, dtype=settings.dtype, distances=settings.distances
+        game,
+        network,
+        0,
+        device=device,
+        dtype=settings.dtype,
+        distances=settings.distances,
+        expects_walkers=settings.walkers > 0 and is_crowded_race(game),
     )
-    agent.expects_walkers = settings.walkers > 0 and is_crowded_race(game)
     agent.act([game.initial_state()] * 2)
     if not any(one.requires_grad for one in network.parameters()):
         raise ValueError("the network has no parameters to train")

@@ -21,8 +21,8 @@ def with_walls_for(seat: int, state: State) -> State:
     return State._wrap(state.game, state._core.with_walls_for(seat))
 
 
-def as_expected(state: State) -> State:
+def as_expected(state: State, start: State) -> State:
     """Return the position with the rivals' hands emptied, unless one has shown that it walls."""
-    hands = enumerate(zip(state.game.initial_state().walls_left, state.walls_left, strict=True))
+    hands = enumerate(zip(start.walls_left, state.walls_left, strict=True))
     most_placed = max(supply - left for seat, (supply, left) in hands if seat != state.player)
     return state if most_placed >= _WALLS_THAT_SHOW_INTENT else with_walls_for(state.player, state)
