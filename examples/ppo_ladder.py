@@ -128,10 +128,12 @@ def main() -> None:
     parser.add_argument("--json", type=Path, help="a new file for the benchmark")
     args = parser.parse_args()
     game = qg.Game(args.variant, players=args.players)
+    if (json := args.json) and (
+        json.exists() or not (json.parent.is_dir() or json.parent == args.out)
+    ):
+        parser.error("--json must name a new file, in --out or in a folder that exists")
     if args.out:
         args.out.mkdir(parents=True)
-    if args.json and (args.json.exists() or not args.json.parent.is_dir()):
-        parser.error("--json must name a new file in a folder that exists")
 
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
