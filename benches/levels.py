@@ -16,8 +16,8 @@ from quoridor_gym._matches.benchmark.estimate import log_odds
 from quoridor_gym._players.expert import FOLDER
 
 # From level 1 to level 10 runs one line of agents: the policy cools, and then a search grows.
-# Luck counts for more in Pac-Man, so there the line must begin nearer to random play.
-HOTTEST, HOTTEST_IN_PACMAN = 5, {2: 8, 3: 8, 4: 24}
+# Luck counts for most in Pac-Man for four, so there the line must begin nearer to random play.
+HOTTEST, HOTTEST_BY_GAME = 8, {qg.Game("pacman", players=4): 24}
 COOLEST, SIMULATIONS, SEARCH_TEMPERATURES = 0.6, (2, 400), (0.7, 0.25)
 AGENT = "expert:simulations={simulations},temperature={temperature}"
 # For each round of calibration: its share of `--games`, and how far it moves the levels.
@@ -31,8 +31,7 @@ def settings(game: qg.Game, place: float) -> dict[str, Any]:
         return float(first * (last / first) ** share)
 
     if place < 1:
-        hottest = HOTTEST_IN_PACMAN[game.players] if game.variant == "pacman" else HOTTEST
-        temperature = between(hottest, COOLEST, place)
+        temperature = between(HOTTEST_BY_GAME.get(game, HOTTEST), COOLEST, place)
         return {"simulations": 0, "temperature": round(temperature, 2)}
     return {
         "simulations": round(between(*SIMULATIONS, place - 1)),
@@ -156,14 +155,14 @@ def shortcuts(options: Namespace) -> None:
 
 
 def first_steps(options: Namespace) -> None:
-    """Train MaskablePPO with its defaults for 200,000 steps of each default env for two."""
+    """Train MaskablePPO with its defaults for 200,000 steps of one default env."""
     from sb3_contrib import MaskablePPO
 
     rows = []
-    for variant in ("classic", "junior", "pacman"):
-        model = MaskablePPO("MlpPolicy", qg.sb3.make_vec_env(variant, 8), seed=0).learn(200_000)
+    for name, game in named_games(options):
+        model = MaskablePPO("MlpPolicy", qg.gym.QuoridorEnv(game), seed=0).learn(200_000)
         act = qg.sb3.opponent(model, deterministic=True).act
-        rows.append([variant, f"{env_score(qg.Game(variant), act, options.games or 1000, 1):.2f}"])
+        rows.append([name, f"{env_score(game, act, options.games or 1000, 1):.2f}"])
     table("After 200,000 steps", ["game", "score"], rows)
 
 

@@ -53,7 +53,14 @@ def test_no_won_race_is_thrown_away(name):
         assert solution.at(state.play(action)).winner == solution.winner
 
 
-@pytest.mark.parametrize("name", [*NAMES, "expert"])
+def test_a_sampled_policy_errs_in_an_ending_but_takes_a_win_in_one():
+    agent, game = qg.agent("expert:simulations=0,temperature=8", seed=0), qg.Game()
+    far, near = (game.state_from_fen(f" / / {at} a9 / 0 0 / 1") for at in ("e4", "e8"))
+    assert len(set(agent.act([far] * 50))) > 1
+    assert set(agent.act([near] * 50)) == {0}
+
+
+@pytest.mark.parametrize("name", [*NAMES, "expert", "level:1"])
 def test_a_learner_that_stalls_in_an_env_loses(name):
     start = qg.Game().state_from_fen("f6h6 / e1 / h2 f3 / 10 7 / 1")
     env = gymnasium.make("quoridor_gym/Classic-v0", opponent=name, starts=[start])

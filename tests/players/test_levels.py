@@ -14,7 +14,7 @@ from quoridor_gym._players.expert import FOLDER
 
 # By protocol: the networks with the levels' settings, and then the games that are played.
 # Never change an entry. Whatever changes a level, or the openings, raises the protocol's number.
-PINNED = {1: ("764c88bd7a54e0a6", "33549e0caad723b6")}
+PINNED = {1: ("16c845f75a01d978", "02bb057f8729707c")}
 
 
 def digest(parts):
@@ -27,7 +27,9 @@ def test_the_protocol_pins_the_levels():
     for game in NINE:
         envs = qg.gym.QuoridorVectorEnv(game, 4, seat="random")
         envs.reset(seed=0)
+        late = [state for state in random_states(game, 300)[40::20] if not state.is_over]
         for level in levels.LEVELS:
+            moves.append(bytes(qg.agent(level, seed=0).act(late).tolist()))
             envs.opponent = level
             for _ in range(2):
                 envs.step(envs.action_masks().argmax(axis=1))

@@ -29,7 +29,7 @@ T = TypeVar("T")
 Info = dict[str, Any]
 
 # Low enough for a convolution to start on. Weaker ghosts let Pac-Man walk straight out.
-_RACE_LEVEL, _PACMAN_LEVELS = 1, {2: 2, 3: 3, 4: 3}
+_RACE_LEVEL, _PACMAN_LEVELS = 1, {2: 1, 3: 3, 4: 3}
 _OPPONENT_WITHOUT_LEVELS = "greedy:epsilon=0.7"
 INFO_KEYS = "seat", "winner", "level", "illegal"
 

@@ -40,8 +40,13 @@ impl SparseAgent {
         watch: &Watch,
     ) -> Result<SearchResult> {
         let urgency = urgency(rules, state);
-        let effort =
-            if self.limits.simulations > 0 || urgency > 0.0 { Effort::Full } else { Effort::Least };
+        let effort = match self.limits.simulations {
+            // A learner cannot get started against a perfect runner, so a sampled policy errs in
+            // endings too, until the game has dragged on.
+            0 if self.temperature > 0.0 && urgency < 1.0 => None,
+            0 if urgency == 0.0 => Some(Effort::Least),
+            _ => Some(Effort::Full),
+        };
         let deadline = self.limits.time.map(|time| Instant::now() + time);
         watch.check()?;
         if let Some(result) = solved(rules, state, effort, detail) {
@@ -84,16 +89,16 @@ impl SparseAgent {
     }
 }
 
-/// The result of a position that needs no network.
+/// The result of a position that needs no network. With no effort, only a win in one is found.
 fn solved<R: Endgames>(
     rules: &R,
     state: &State<R>,
-    effort: Effort,
+    effort: Option<Effort>,
     detail: Detail,
 ) -> Option<SearchResult> {
     let solve = |state: &State<R>| {
         let in_one = win_in_one(rules, state, &rules.moves(state));
-        in_one.map(|(best, win)| (best, Outcome::Win(win))).or_else(|| rules.solve(state, effort))
+        in_one.map(|(best, win)| (best, Outcome::Win(win))).or_else(|| rules.solve(state, effort?))
     };
     let (best, outcome) = solve(state)?;
     let values = outcome.values(rules, 1.0);
