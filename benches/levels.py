@@ -3,7 +3,7 @@
 import json
 import time
 from argparse import Namespace
-from itertools import pairwise
+from itertools import cycle, pairwise
 from typing import Any
 
 import gymnasium
@@ -103,10 +103,13 @@ def speed(options: Namespace) -> None:
     def stepping(name: str, opponent: str) -> Any:
         envs = gymnasium.make_vec(f"quoridor_gym/{name}", 1024, opponent=opponent, threads=1)
         envs.reset(seed=0)
-        return lambda: len(envs.step(envs.action_masks().argmax(axis=1))[0])
+        # A random learner, or else every env without openings would play the very same game.
+        return lambda: len(envs.step((envs.action_masks() * noise()).argmax(axis=1))[0])
 
-    works = {"Classic-v0": "expert:simulations=0", "Classic-v1": "level:4"}
-    measured = rates({f"{name}, {one}": stepping(name, one) for name, one in works.items()})
+    noise = cycle(1 + np.random.default_rng(0).random((7, 1024, 137), np.float32)).__next__
+    expert = "expert:simulations=0"
+    works = [("Classic-v0", expert), ("Classic-v1", expert), ("Classic-v1", "level:4")]
+    measured = rates({", ".join(work): stepping(*work) for work in works})
     table("One thread", ["env", "steps/s"], [[k, f"{v:,.0f}"] for k, v in measured.items()])
 
 
