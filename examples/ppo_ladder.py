@@ -128,10 +128,11 @@ def main() -> None:
     parser.add_argument("--json", type=Path, help="a new file for the benchmark")
     args = parser.parse_args()
     game = qg.Game(args.variant, players=args.players)
-    if (json := args.json) and (
-        json.exists() or not (json.parent.is_dir() or json.parent == args.out)
-    ):
-        parser.error("--json must name a new file, in --out or in a folder that exists")
+    if args.json:
+        folder = args.json.resolve().parent
+        will_exist = folder.is_dir() or (args.out and args.out.resolve().is_relative_to(folder))
+        if args.json.exists() or not will_exist:
+            parser.error("--json must name a new file, in --out or in a folder that exists")
     if args.out:
         args.out.mkdir(parents=True)
 
