@@ -3,10 +3,9 @@
 import json
 import time
 from argparse import Namespace
-from itertools import cycle, pairwise
+from itertools import pairwise
 from typing import Any
 
-import gymnasium
 import numpy as np
 from studies import even_starts, named_games, sides, study_parser, versus
 from timing import rates, table
@@ -93,6 +92,8 @@ def coverage(options: Namespace) -> None:
 
 def speed(options: Namespace) -> None:
     """Time the benchmark on all cores, and on one the steps of `Classic-v1`."""
+    from peers import vector_env
+
     rows = []
     for name, game in named_games(options):
         start = time.perf_counter()
@@ -100,16 +101,9 @@ def speed(options: Namespace) -> None:
         rows.append([name, f"{time.perf_counter() - start:.1f}"])
     table("Benchmarking level 4", ["game", "seconds"], rows)
 
-    def stepping(name: str, opponent: str) -> Any:
-        envs = gymnasium.make_vec(f"quoridor_gym/{name}", 1024, opponent=opponent, threads=1)
-        envs.reset(seed=0)
-        # A random learner, or else every env without openings would play the very same game.
-        return lambda: len(envs.step((envs.action_masks() * noise()).argmax(axis=1))[0])
-
-    noise = cycle(1 + np.random.default_rng(0).random((7, 1024, 137), np.float32)).__next__
     expert = "expert:simulations=0"
-    works = [("Classic-v0", expert), ("Classic-v1", expert), ("Classic-v1", "level:4")]
-    measured = rates({", ".join(work): stepping(*work) for work in works})
+    envs = [("Classic-v0", expert), ("Classic-v1", expert), ("Classic-v1", "level:4")]
+    measured = rates({f"{name}, {one}": vector_env(name, opponent=one) for name, one in envs})
     table("One thread", ["env", "steps/s"], [[k, f"{v:,.0f}"] for k, v in measured.items()])
 
 
