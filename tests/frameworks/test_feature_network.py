@@ -4,6 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
+import safetensors.torch
 import torch
 from games import NINE, ODD, random_states
 from sb3_contrib import MaskablePPO
@@ -63,14 +64,18 @@ def test_the_logged_level_leaves_out_opponents_that_are_none():
     assert model.logger.name_to_value["rollout/level"] == 4
 
 
-def test_stored_weights_give_the_same_scores():
+def test_a_pickle_gives_the_same_scores():
     stored = pickle.loads((FIXTURES / "feature-network-v1.pkl").read_bytes())
-    fresh = qg.train.FeatureNetwork(4)
-    fresh.load_state_dict(stored["FeatureNetwork"].state_dict())
-    for network in (stored["FeatureNetwork"], fresh):
-        logits = scores(network, NINE[2])[0].detach()
-        assert np.allclose(logits, stored["its logits"], atol=1e-5)
+    logits = scores(stored["FeatureNetwork"], NINE[2])[0].detach()
+    assert np.allclose(logits, stored["its logits"], atol=1e-5)
     assert stored["classes"] == [qg.sb3.FeaturePolicy, qg.sb3.LevelCallback]
+
+
+def test_stored_weights_give_the_same_scores():
+    stored = safetensors.torch.load_file(FIXTURES / "feature-weights-v1.safetensors")
+    expected, network = stored.pop("its logits"), qg.train.FeatureNetwork(4)
+    network.load_state_dict(stored)
+    assert torch.allclose(scores(network, NINE[2])[0], expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("options", [{}, {"dtype": "uint8", "mask_in_obs": True}])

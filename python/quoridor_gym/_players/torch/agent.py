@@ -200,7 +200,7 @@ class NetworkAgent(BaseAgent):
         if type(plain) is Network:
             shape = {"channels": plain.channels, "blocks": plain.blocks}
         elif type(plain) is FeatureNetwork:
-            shape = {"width": plain.first.out_features}
+            shape = {"width": plain.second.out_features}
         if shape:
             # Its owner may have changed its layers.
             with suppress(ValueError):

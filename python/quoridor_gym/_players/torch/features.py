@@ -17,6 +17,14 @@ _BY_STEP, _FIXED = _NAMES.index("step_legal_0"), _NAMES.index("pellet_0_0")
 _WALL_SCALES = [scale for name, scale in _SCALES.items() if name.endswith("_h_0_0")]
 _STEP_FEATURES = (_FIXED - _BY_STEP) // _STEPS
 # A race turns on single steps, which a network sees best as "at least so many", for each number.
+_OF_BOTH_PAWNS = {
+    "distance": (2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 17, 20),
+    "few_walls_left": range(1, 11),
+    "exits": (1, 2, 3),
+    "longest_detour": (1, 2, 3, 4, 6),
+    "row": range(1, 9),
+    "column": range(1, 9),
+}
 _THRESHOLDS = {
     "lead": range(2, 15),
     "best_wall_gain": range(1, 5),
@@ -27,9 +35,7 @@ _THRESHOLDS = {
     "territory": (2, 3, 5, 8, 12, 20),
     "room": (2, 3, 5, 8, 12, 20),
     "way_round_ghosts": (2, 3, 5, 32),
-    **{f"{pawn}_distance": (2, 3, 4, 5, 6, 8) for pawn in ("own", "rival")},
-    **{f"{pawn}_few_walls_left": (1, 2, 3, 5) for pawn in ("own", "rival")},
-    **{f"{pawn}_exits": (1, 2, 3) for pawn in ("own", "rival")},
+    **{f"{pawn}_{name}": own for name, own in _OF_BOTH_PAWNS.items() for pawn in ("own", "rival")},
     **{f"next_{turns}_distance": (2, 3, 4) for turns in (1, 2, 3)},
     **{f"next_{turns}_few_walls_left": (1,) for turns in (1, 2, 3)},
 }
@@ -80,7 +86,8 @@ class FeatureNetwork(nn.Module):
         }
         for name, constant in constants.items():
             self.register_buffer(name, constant, persistent=False)
-        self.first = nn.Linear(_FIXED + len(pairs) + 2 * _PLACES, width)
+        inputs = _FIXED + len(pairs) + 2 * _PLACES
+        self.first = nn.Sequential(nn.Linear(inputs, width), nn.LayerNorm(width))
         self.second, self.last = nn.Linear(width, width), nn.Linear(width, sum(_OUTPUTS))
         with torch.no_grad():
             self.last.weight *= 0.1
