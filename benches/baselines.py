@@ -26,6 +26,11 @@ def cell(result: qg.Benchmark) -> str:
     return f"{result.mean:.1f} ± {np.ptp(result.mean_interval) / 2:.1f}"
 
 
+def cells(result: qg.Benchmark) -> list[str]:
+    """Return the level of one game, and the scores against the agents of other styles."""
+    return [cell(result), *(f"{score:.2f}" for [score] in result.others.values())]
+
+
 def agents(options: Namespace) -> None:
     """Benchmark the agents that come with the package. It needs the `train` extra."""
     options.out.mkdir(parents=True, exist_ok=True)
@@ -68,12 +73,13 @@ def ppo(options: Namespace) -> None:
             results[observation].append(result)
             label = None if seed else observation
             axes.plot(curve[:, 0] / 1e6, curve[:, 1], f"C{colour}", linewidth=1, label=label)
-        rows.append([name, *(cell(qg.Benchmark.combine(seeds)) for seeds in results.values())])
+        for observation, seeds in results.items():
+            rows.append([name, observation, *cells(qg.Benchmark.combine(seeds))])
         axes.set(title=name, xlabel="million steps", ylabel="level in training")
         axes.label_outer()
     figure.axes[0].legend()
     figure.savefig(options.out / "ppo.png", dpi=100)
-    table("Levels after a million steps", ["game", *OBSERVATIONS], rows)
+    table("After a million steps", ["game", "observation", "level", *result.others], rows)
 
 
 def ten_minutes(options: Namespace) -> None:
@@ -82,8 +88,7 @@ def ten_minutes(options: Namespace) -> None:
     for name, _ in named_games(options):
         result, curve = trained(options.out / f"{name}-ten-minutes", name)
         steps, _, seconds = curve[-1]
-        scores = [f"{score:.2f}" for [score] in result.others.values()]
-        rows.append([name, f"{steps / 1e6:.1f}", f"{steps / seconds:,.0f}", cell(result), *scores])
+        rows.append([name, f"{steps / 1e6:.1f}", f"{steps / seconds:,.0f}", *cells(result)])
     table("After ten minutes", ["game", "million steps", "a second", "level", *result.others], rows)
 
 

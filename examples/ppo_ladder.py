@@ -25,17 +25,44 @@ OBSERVATIONS = {
 }
 
 
-def make_envs(game: qg.Game, observation: str) -> list[qg.gym.QuoridorVectorEnv]:
-    """Return envs for each part that the learner must play, with an equal share of the games."""
-    parts = [("random", "level:adaptive")]
+class SelfPlay:
+    """A vector env in which the learner plays both sides of a race, one ply at each step."""
+
+    def __init__(self, game: qg.Game, num_envs: int, **options: Any) -> None:
+        # Long random openings show it walls that its own style would never place.
+        self.batch = qg.BatchEnv(game, num_envs, opening_plies=12, **options)
+        self.num_envs = num_envs
+
+    def reset(self, seed: int) -> tuple[np.ndarray, dict[str, Any]]:
+        obs, self.info = self.batch.reset(seed=seed)
+        return obs, self.info
+
+    def action_masks(self) -> np.ndarray:
+        return self.info["action_mask"]
+
+    def step(self, actions: Tensor) -> tuple[Any, ...]:
+        movers = np.arange(self.num_envs), self.info["player"]
+        obs, rewards, terminated, truncated, self.info = self.batch.step(actions)
+        return obs, rewards[movers], terminated, truncated, self.info
+
+
+def make_envs(game: qg.Game, observation: str) -> list[Any]:
+    """Return envs for each part that the learner must play, which share the games."""
+    options = {"shaping": SHAPING, "gamma": GAMMA, "threads": 1, **OBSERVATIONS[observation]}
+
+    def against(opponent: str, num_envs: int, seat: str = "random") -> qg.gym.QuoridorVectorEnv:
+        return qg.gym.QuoridorVectorEnv(
+            game, num_envs, opponent=opponent, seat=seat, autoreset_mode="same_step", **options
+        )
+
     if game.variant == "pacman":
-        parts = [("pacman", "level:adaptive"), ("ghosts", "level:adaptive")]
-    elif game.players > 2:
+        return [against("level:adaptive", NUM_ENVS // 2, seat) for seat in ("pacman", "ghosts")]
+    if game.players > 2:
         # Among levels alone it learns to leave the leader to their walls, and loses to walkers.
-        parts.append(("random", "greedy"))
-    options = {"autoreset_mode": "same_step", "shaping": SHAPING, "gamma": GAMMA, "threads": 1}
-    options |= {"num_envs": NUM_ENVS // len(parts), **OBSERVATIONS[observation]}
-    return [qg.gym.QuoridorVectorEnv(game, seat=at, opponent=who, **options) for at, who in parts]
+        return [against(opponent, NUM_ENVS // 2) for opponent in ("level:adaptive", "greedy")]
+    # In a race of two, self-play teaches more than the levels do, and costs less.
+    few = NUM_ENVS // 8
+    return [against("level:adaptive", few), SelfPlay(game, NUM_ENVS - few, **options)]
 
 
 def join(arrays: Sequence[np.ndarray]) -> Tensor:
@@ -54,6 +81,10 @@ def train(
     """Learn until `spent(steps)` reaches 1. Yield the steps and the level after each update."""
     optimizer, steps = torch.optim.Adam(network.parameters(), fused=True), 0
     obs = join([env.reset(seed=len(envs) * seed + n)[0] for n, env in enumerate(envs)])
+    sizes = [env.num_envs for env in envs]
+    # In self-play the next position is the opponent's, so its value counts against the mover.
+    signs = [np.full(env.num_envs, -1 if isinstance(env, SelfPlay) else 1) for env in envs]
+    discount = GAMMA * join(signs)
     while (share := spent(steps)) < 1:
         optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - share)
 
@@ -65,7 +96,7 @@ def train(
                 logits, values = network(obs, mask)
                 actions = sample(logits.softmax(1))
                 old = logits.log_softmax(1).gather(1, actions)
-                parts = actions[:, 0].chunk(len(envs))
+                parts = actions[:, 0].split(sizes)
                 results = [env.step(part) for env, part in zip(envs, parts, strict=True)]
                 seen, rewards, terminated, truncated, infos = zip(*results, strict=True)
                 goes_on = ~(join(terminated) | join(truncated))
@@ -77,7 +108,7 @@ def train(
         # Estimate the advantages (GAE). The cap ends a game as a draw, as it does in the benchmark.
         advantages, later = torch.zeros_like(values), 0
         for t in reversed(range(HORIZON)):
-            later = rewards[t] + GAMMA * goes_on[t] * (following + LAMBDA * later) - values[t]
+            later = rewards[t] + discount * goes_on[t] * (following + LAMBDA * later) - values[t]
             advantages[t], following = later, values[t]
         samples = [one.flatten(0, 1) for one in (*samples, advantages, advantages + values)]
 
@@ -85,7 +116,7 @@ def train(
             for rows in torch.randperm(NUM_ENVS * HORIZON).split(MINIBATCH):
                 learn(network, optimizer, *(column.index_select(0, rows) for column in samples))
         steps += NUM_ENVS * HORIZON
-        levels = join([info["level"] for info in infos])
+        levels = join([info["level"] for info in infos if "level" in info])
         yield steps, levels[levels >= 0].float().mean().item()
 
 
