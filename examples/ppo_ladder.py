@@ -41,13 +41,13 @@ class SelfPlay:
         return self.info["action_mask"]
 
     def step(self, actions: Tensor) -> tuple[Any, ...]:
-        movers = np.arange(self.num_envs), self.info["player"]
+        mover = self.info["player"]
         obs, rewards, terminated, truncated, self.info = self.batch.step(actions)
-        return obs, rewards[movers], terminated, truncated, self.info
+        return obs, qg.from_mover(rewards, mover)[:, 0], terminated, truncated, self.info
 
 
 def make_envs(game: qg.Game, observation: str) -> list[Any]:
-    """Return envs for each part that the learner must play, which share the games."""
+    """Return a vector env for each kind of opponent or seat, with NUM_ENVS games in all."""
     options = {"shaping": SHAPING, "gamma": GAMMA, "threads": 1, **OBSERVATIONS[observation]}
 
     def against(opponent: str, num_envs: int, seat: str = "random") -> qg.gym.QuoridorVectorEnv:
