@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 import manual
 import nbformat
 import pytest
+import torch
 from nbclient import NotebookClient
 
 import quoridor_gym as qg
@@ -37,6 +39,25 @@ def test_example(command, expected):
     )
     assert result.returncode == 0, result.stderr
     assert expected in result.stdout
+
+
+@pytest.mark.parametrize("name", ["old.json", "missing/new.json"])
+def test_ppo_refuses_a_json_path_before_it_trains(name, tmp_path):
+    (old := tmp_path / "old.json").write_text("kept")
+    command = [sys.executable, ROOT / "examples/ppo_ladder.py", "--out", "run", "--json", name]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert "--json must name a new file" in result.stderr
+    assert list(tmp_path.iterdir()) == [old] and old.read_text() == "kept"
+
+
+def test_ppo_learns_a_race_of_two():
+    """If self-play counted the opponent's value for the mover, it would score 0.6 at best."""
+    ppo = runpy.run_path(ROOT / "examples/ppo_ladder.py")
+    torch.manual_seed(0)
+    game, network = qg.Game("junior"), qg.train.FeatureNetwork()
+    list(ppo["train"](network, ppo["make_envs"](game, "features"), lambda steps: steps / 2e5, 0))
+    result = qg.arena(game, [ppo["as_agent"](network), "greedy"], 400, seed=0, opening_plies=4)
+    assert result.scores[0] > 0.9
 
 
 def test_no_example_is_left_out():

@@ -75,6 +75,22 @@ def test_a_walls_delays_are_what_placing_it_does(game):
                 assert max(delays[action - 9] - 1, 0) == min(added, 15)
 
 
+@pytest.mark.parametrize("game", NINE[:6], ids=str)
+def test_a_wall_prevents_the_delays_of_those_that_it_crosses_or_overlaps(game):
+    for state in running(game, 25):
+        features = named(state)
+        for name in (name for name in features if name.startswith("wall_prevents_")):
+            axis, row, column = name.split("_")[2:]
+            row, column, (down, across) = int(row), int(column), (axis == "v", axis == "h")
+            conflicts = [
+                f"{'v' if across else 'h'}_{row}_{column}",
+                f"{axis}_{row - down}_{column - across}",
+                f"{axis}_{row + down}_{column + across}",
+            ]
+            delays = [features.get(f"wall_own_delay_{wall}", 0) for wall in conflicts]
+            assert min(features[name], 15) == max(*delays, 1) - 1
+
+
 @on_all_games
 def test_different_positions_have_different_features(game):
     states = {state.fen(): state for state in running(game, 400)}
