@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-import runpy
 import shutil
 import subprocess
 import sys
@@ -50,13 +49,15 @@ def test_ppo_refuses_a_json_path_before_it_trains(name, tmp_path):
     assert list(tmp_path.iterdir()) == [old] and old.read_text() == "kept"
 
 
-def test_ppo_learns_a_race_of_two():
-    """If self-play counted the opponent's value for the mover, it would score 0.6 at best."""
-    ppo = runpy.run_path(ROOT / "examples/ppo_ladder.py")
+def test_ppo_learns_a_race_of_two(monkeypatch):
+    """If self-play counted the opponent's value for the mover, it would score about a half."""
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    from ppo_ladder import as_agent, make_envs, train
+
     torch.manual_seed(0)
     game, network = qg.Game("junior"), qg.train.FeatureNetwork()
-    list(ppo["train"](network, ppo["make_envs"](game, "features"), lambda steps: steps / 2e5, 0))
-    result = qg.arena(game, [ppo["as_agent"](network), "greedy"], 400, seed=0, opening_plies=4)
+    list(train(network, make_envs(game, "features"), lambda steps: steps / 2e5, 0))
+    result = qg.arena(game, [as_agent(network), "greedy"], 400, seed=0, opening_plies=4)
     assert result.scores[0] > 0.9
 
 
